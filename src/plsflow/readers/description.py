@@ -1,0 +1,41 @@
+"""The text that `plsflow inspect` prints."""
+
+import textwrap
+
+import numpy as np
+import xarray as xr
+
+from plsflow.errors import listing
+from plsflow.metadata import facts, notes
+
+_WIDTH = 100
+
+
+def description(dataset: xr.Dataset) -> str:
+    """The size, the layout, each response and the notes."""
+    known = facts(dataset)
+    rows = [(label, text) for label, text in known.get("layout", [])]
+    rows.append(("Samples", listing(dataset["sample"].values, most=4)))
+    if "test" in dataset.coords:
+        rows.append(("Test set", f"{int(dataset['test'].sum()):,} samples"))
+    for name, values in zip(dataset["response"].values, dataset["Y"].values.T, strict=True):
+        present = values[~np.isnan(values)]
+        if labels := known.get("classes", {}).get(name):
+            sizes = (f"{label} ({(present == code).sum():,})" for code, label in enumerate(labels))
+            summary = f"classes {', '.join(sizes)}"
+        else:
+            span = f" from {present.min():g} to {present.max():g}" if present.size else ""
+            summary = f"{present.size:,} values{span}"
+        rows.append(("Response", f"{name}: {summary}"))
+    rows += [("Note", note) for note in notes(dataset)]
+
+    margin = max(len(label) for label, _ in rows) + 4
+    samples, variables = dataset["X"].shape
+    title = f"{known.get('file', 'data')}: {samples:,} samples x {variables:,} predictors"
+    lines = (
+        textwrap.fill(
+            text, _WIDTH, initial_indent=f"  {label}".ljust(margin), subsequent_indent=" " * margin
+        )
+        for label, text in rows
+    )
+    return "\n".join([title, *lines])

@@ -1,0 +1,176 @@
+"""What a user can say about their files. The Snakefile imports this, so it stays light."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+
+from plsflow.readers.paths import expand
+from plsflow.settings import OneOrMore, Settings
+
+# YAML reads a cell typed as `true` as a boolean.
+_Cell = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, bool) else v)]
+_Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+class ColumnRange(Settings):
+    """Both ends of a run of predictors."""
+
+    start: str = Field(alias="from")
+    """A position on the spectral axis, or the name of the first column."""
+    to: str
+    """A position on the spectral axis, or the name of the last column."""
+
+
+class LongTable(Settings):
+    """The columns of a table with one measurement in each row, or a cube's dimensions."""
+
+    condition: OneOrMore[str] = Field(default=["condition"], min_length=1)
+    """The column, or columns, that name the sample."""
+    signal: str = "signal"
+    """The column that names what was measured."""
+    time: str = "time"
+    """The column of times, as numbers."""
+    value: str = "value"
+    """The column of measurements."""
+    replicates: Literal["refuse", "mean"] = "refuse"
+    """What to do when a condition, signal and time occur in several rows."""
+
+
+class HeldOut(Settings):
+    """How to find the test set. Give exactly one way."""
+
+    column: str | None = None
+    """The column that marks test rows."""
+    value: OneOrMore[_Cell] | None = None
+    """The value, or values, of that column in test rows."""
+    file: Path | None = None
+    """A second file with the same variables and responses, all of it test rows."""
+    kennard_stone: _Share | None = None
+    """The share of samples to hold out, chosen by the Kennard-Stone method."""
+    random: _Share | None = None
+    """The share of samples to hold out, chosen at random."""
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        ways = (self.column, self.file, self.kennard_stone, self.random)
+        if sum(way is not None for way in ways) != 1 or (self.column is None) == bool(self.value):
+            raise ValueError(
+                "give exactly one of {column: set, value: test}, {file: test.csv}, "
+                "{kennard_stone: 0.25} and {random: 0.25}."
+            )
+        return self
+
+
+class Source(Settings):
+    """A file, and the overrides of each guess about its layout."""
+
+    file: Path
+    """A table, or a folder or glob with one spectrum in each file."""
+    sheet: str | None = None
+    """The name or number, from 1, of a workbook's sheet. Default: the first with data."""
+    matrix: str | None = None
+    """The variable of a MATLAB or NetCDF file, or the block of an OPUS file, with the data."""
+    axis: str | None = None
+    """The MATLAB variable that holds the spectral axis or the column names."""
+    encoding: str | None = None
+    """The text encoding, such as utf-8 or cp1252. Default: detected."""
+    separator: Annotated[str, Field(pattern=r"^(.|tab|space)$")] | None = None
+    """The character between cells, or `tab` or `space`. Default: detected."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark. Default: detected."""
+    thousands: Literal[",", ".", " ", "'"] | None = None
+    """The mark between groups of three digits. Default: none."""
+    missing: OneOrMore[str] = Field(default=[])
+    """More cell contents that mean a missing value, such as "<LOD" or -999."""
+    header: PositiveInt | Literal[False] | None = None
+    """The number, from 1, of the row of column names, or false for none. Default: detected."""
+    skip_rows: OneOrMore[PositiveInt] | None = None
+    """Numbers, from 1, of rows that are not samples. Default: detected; [] keeps all."""
+    samples_in: Literal["rows", "columns"] | None = None
+    """Whether each sample is a row or a column. Default: detected."""
+    id: str | Literal[False] | None = None
+    """The column of sample ids, or false for none. Default: detected."""
+    predictors: ColumnRange | OneOrMore[str] | None = None
+    """{from, to}, or a list of columns. Default: the spectral axis, or the numeric columns."""
+    ignore: OneOrMore[str] = Field(default=[])
+    """Columns to leave out of the predictors. `*` stands for any text."""
+    spectral: bool | None = None
+    """Whether the predictors are an ordered series, such as a spectrum. Default: detected."""
+    axis_tolerance: Annotated[float, Field(ge=0, le=0.5)] = 0.05
+    """How far the axes of two files may differ, as a share of the step between points."""
+    long: LongTable | None = None
+    """The columns of a long table of time courses, to unfold into one row per condition."""
+    derive: OneOrMore[Literal["peak", "mean", "area"]] = Field(default=[])
+    """Features of each time course to add to the predictors."""
+
+    def resolved(self, base: Path) -> Self:
+        """A copy with every path made absolute against base."""
+        return self.model_copy(update={"file": _absolute(self.file, base)})
+
+    def for_file(self, file: Path) -> "Source":
+        """The same layout, for another file."""
+        layout = {name: getattr(self, name) for name in Source.model_fields}
+        return Source.model_construct(**layout | {"file": file})
+
+
+_SourceOrPath = Annotated[
+    Source,
+    BeforeValidator(
+        lambda given: {"file": given} if isinstance(given, str | Path) else given,
+        json_schema_input_type=Path | Source,
+    ),
+]
+
+
+class ReadOptions(Source):
+    """One dataset: its files, and the role of each column."""
+
+    responses: OneOrMore[str] = Field(default=[])
+    """The columns to predict. A column of text is a classification."""
+    response_file: _SourceOrPath | None = None
+    """Another file with the responses, joined by sample id: a path, or `file` and its layout."""
+    response_sheet: str | None = None
+    """The sheet with the responses, in `response_file` or else in `file`."""
+    classes: OneOrMore[str] = Field(default=[])
+    """Responses whose numbers are the labels of classes."""
+    group: str | None = None
+    """A column whose equal values keep rows together in one fold."""
+    fold: str | None = None
+    """A column of fold labels for cross-validation."""
+    test: HeldOut | None = None
+    """The test set, which takes no part in fitting or choosing the model."""
+    exclude: OneOrMore[str] = Field(default=[])
+    """Ids of samples to leave out."""
+    blocks: dict[str, _SourceOrPath] = Field(default={})
+    """More predictor files by name, joined by sample id: each a path, or `file` and its layout."""
+
+    def resolved(self, base: Path) -> Self:
+        """A copy with every path made absolute against base."""
+        changed: dict[str, Any] = {
+            "blocks": {name: block.resolved(base) for name, block in self.blocks.items()}
+        }
+        if self.response_file:
+            changed["response_file"] = self.response_file.resolved(base)
+        if self.test and self.test.file:
+            file = _absolute(self.test.file, base)
+            changed["test"] = self.test.model_copy(update={"file": file})
+        return super().resolved(base).model_copy(update=changed)
+
+    def named_paths(self) -> list[Path]:
+        """The files, folders and globs as the options give them."""
+        sources = [self, self.response_file, self.test, *self.blocks.values()]
+        return [source.file for source in sources if source and source.file]
+
+    def input_files(self) -> list[Path]:
+        """Every file that reading will open."""
+        return sorted({file for path in self.named_paths() for file in expand(path)})
+
+    def layout_options(self) -> dict[str, Any]:
+        """What a model keeps, so that new files of the same kind read the same way."""
+        kept = set(Source.model_fields) - {"file", "ignore", "skip_rows"}
+        return self.model_dump(mode="json", include=kept, exclude_defaults=True)
+
+
+def _absolute(path: Path, base: Path) -> Path:
+    return (base / path.expanduser()).absolute()
