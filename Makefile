@@ -2,15 +2,19 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: install example test lint bench study
+.PHONY: install example test test-system lint schema bench study
 
 install: .venv/installed
 
 example: install
-	$(BIN)/snakemake --cores all
+	$(BIN)/plsflow run config/config.yaml
 
 test: install
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadgroup
+
+# Needs root and the packages that .ci/run installs.
+test-system: install
+	$(BIN)/pytest -m system
 
 lint: install
 	$(BIN)/ruff check .
@@ -19,6 +23,9 @@ lint: install
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
 	$(BIN)/lint-imports
+
+schema: install
+	$(BIN)/python -m plsflow.config.schema > workflow/schemas/config.schema.json
 
 bench: install
 	$(BIN)/python benchmarks/speed.py

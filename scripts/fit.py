@@ -1,0 +1,14 @@
+"""Fit one recipe's candidates to all training samples."""
+
+from pathlib import Path
+
+from plsflow.analysis.calibrate import calibrate
+from plsflow.analysis.options import ModelOptions
+from plsflow.storage import load, load_tree
+
+from plsflow.running.job import Job
+
+
+def main(job: Job, data: Path, preprocessed: Path, svd: Path, calibration: Path) -> None:
+    models = ModelOptions.parse(job.settings["models"])
+    job.save(calibrate(load(data), load_tree(preprocessed), load_tree(svd), models), calibration)

@@ -1,0 +1,15 @@
+"""Read a dataset's files."""
+
+from pathlib import Path
+
+from plsflow.analysis.ingest import ingest
+
+from plsflow.readers.options import ReadOptions
+from plsflow.running.job import Job
+
+
+def main(job: Job, data: Path) -> None:
+    options = ReadOptions.parse(job.settings["data"])
+    dataset = ingest(options.resolved(job.base), job.seed)
+    job.check_unchanged(options.named_paths())
+    job.save(dataset, data)

@@ -1,0 +1,16 @@
+"""Write a dataset's page, summary, tables and figures."""
+
+from pathlib import Path
+
+from plsflow.report import write_report
+from plsflow.report.options import ReportOptions
+from plsflow.storage import load_tree
+
+from plsflow.running.job import Job
+
+
+def main(job: Job, results: Path, page: Path) -> None:
+    name, config = job.settings["name"], job.settings["config"]
+    options = ReportOptions.parse(config["report"])
+    with job.delivering(page.parent) as folder:
+        write_report(load_tree(results), folder, name, config, job.provenance, options)

@@ -1,0 +1,14 @@
+"""Make the folds that every recipe shares."""
+
+from pathlib import Path
+
+from plsflow.analysis.options import FoldOptions
+from plsflow.analysis.split import split
+from plsflow.storage import load
+
+from plsflow.running.job import Job
+
+
+def main(job: Job, data: Path, splits: Path) -> None:
+    folding = FoldOptions.parse(job.settings["folds"])
+    job.save(split(load(data), folding, job.seed), splits)

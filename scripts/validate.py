@@ -1,0 +1,15 @@
+"""Cross-validate one recipe's candidates."""
+
+from pathlib import Path
+
+from plsflow.analysis.options import ModelOptions
+from plsflow.analysis.validate import validate
+from plsflow.storage import load, load_tree
+
+from plsflow.running.job import Job
+
+
+def main(job: Job, data: Path, splits: Path, preprocessed: Path, svd: Path, losses: Path) -> None:
+    models = ModelOptions.parse(job.settings["models"])
+    result = validate(load(data), load(splits), load_tree(preprocessed), load_tree(svd), models)
+    job.save(result, losses)

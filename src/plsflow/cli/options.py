@@ -1,0 +1,82 @@
+"""The options that say how to read DATA, which several commands share."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from plsflow.errors import InputError
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path, readable=False)
+
+settings_option = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Any other config key, such as sheet=2, decimal=, or 'missing=[n.d., <LOD]'.",
+)
+
+
+def reading_options(command: _Command) -> _Command:
+    """Add the options that `dataset_keys` takes."""
+    options = [
+        click.option(
+            "-y",
+            "--response",
+            "responses",
+            multiple=True,
+            metavar="NAME",
+            help="A column to predict. Repeat it for several.",
+        ),
+        click.option(
+            "--response-file",
+            type=PATH,
+            metavar="FILE",
+            help="Another file with the responses, joined by sample id.",
+        ),
+        click.option(
+            "--ignore", multiple=True, metavar="COLUMN", help="A column that is not a predictor."
+        ),
+        click.option("--group", metavar="COLUMN", help="Rows of one group stay in one fold."),
+        click.option("--test", metavar="COLUMN=VALUE", help="The rows that form the test set."),
+        settings_option,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def dataset_keys(settings: Sequence[str], test: str | None, **flags: Any) -> dict[str, Any]:
+    """The flags that were given, as the keys of a dataset in the config."""
+    keys = {key: value for key, value in flags.items() if value}
+    if test:
+        column, value = _halves(test, "--test", "set=test")
+        keys["test"] = {"column": column, "value": value}
+    return keys | setting_keys(settings)
+
+
+def setting_keys(settings: Sequence[str]) -> dict[str, Any]:
+    """The keys of --set. A dot reaches inside, as in validation.folds=5."""
+    from plsflow.config.text import parse_value
+
+    keys: dict[str, Any] = {}
+    for setting in settings:
+        dotted, text = _halves(setting, "--set", "sheet=2")
+        *outer, key = dotted.split(".")
+        inner = keys
+        for name in outer:
+            inner = inner.setdefault(name, {})
+            if not isinstance(inner, dict):
+                raise InputError(f'--set {setting}: "{name}" already has a value. Give only one.')
+        inner[key] = parse_value(text, f"--set {dotted}")
+    return keys
+
+
+def _halves(text: str, flag: str, example: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise InputError(f"{flag} {text}: give a name and a value, as in {flag} {example}.")
+    return name, value

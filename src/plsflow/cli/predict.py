@@ -1,0 +1,51 @@
+"""`plsflow predict`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from plsflow.cli.options import PATH, setting_keys, settings_option
+from plsflow.errors import InputError
+
+
+@click.command(short_help="Predict new samples with a saved model.")
+@click.argument("model", type=PATH, metavar="MODEL.nc")
+@click.argument("data", type=PATH)
+@click.option("-o", "--out", type=PATH, metavar="FILE.csv", help="[default: standard output]")
+@click.option(
+    "--preprocessed",
+    type=PATH,
+    metavar="FILE.csv",
+    help="Also save the preprocessed data, to which coefficients.csv applies.",
+)
+@settings_option
+def predict(
+    model: Path, data: Path, out: Path | None, preprocessed: Path | None, settings: tuple[str, ...]
+) -> None:
+    """Predict the samples in DATA, each with a 95% interval, T2, Q and whether it is in domain.
+
+    If DATA has reference values, the errors are told on standard error.
+    """
+    from plsflow.analysis.new_samples import predict_file, transform_file
+    from plsflow.metadata import notes
+    from plsflow.report.tables import write_predictions, write_preprocessed
+
+    _check_targets([path for path in (out, preprocessed) if path], [model, data])
+    options = setting_keys(settings)
+    predictions = predict_file(model, data, options)
+    write_predictions(predictions, out or sys.stdout)
+    if preprocessed:
+        write_preprocessed(transform_file(model, data, options), preprocessed)
+    for note in notes(predictions):
+        click.echo(note, err=True)
+
+
+def _check_targets(targets: list[Path], inputs: list[Path]) -> None:
+    taken = [path.resolve() for path in inputs]
+    for target in targets:
+        if target.resolve() in taken:
+            raise InputError(f"{target}: this command already uses that file. Give another name.")
+        if target.is_dir() or not target.parent.is_dir():
+            raise InputError(f"{target}: give the name of a file, in a folder that exists.")
+        taken.append(target.resolve())

@@ -1,0 +1,1 @@
+"""The config: its keys, and the way from a file to one validated description of each dataset."""

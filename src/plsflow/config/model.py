@@ -1,0 +1,64 @@
+"""The config's keys, composed of the options that each part of the library owns."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
+
+from plsflow.analysis.options import DEFAULT_CHOICE, Choice, ModelOptions, Recipe, ValidationOptions
+from plsflow.readers.options import ReadOptions, _SourceOrPath
+from plsflow.report.options import ReportOptions
+from plsflow.settings import OneOrMore
+
+
+def _named(recipes: object) -> object:
+    if isinstance(recipes, list):
+        raise ValueError("give each recipe a name, as in `recipes: {plain: [], scatter: [snv]}`.")
+    return {"auto": "auto"} if recipes == "auto" else recipes
+
+
+_Recipes = Annotated[
+    dict[str, Recipe],
+    Field(min_length=1),
+    BeforeValidator(_named, json_schema_input_type=Literal["auto"] | dict[str, Recipe]),
+]
+
+
+class Analysis(ModelOptions):
+    """What to do with a dataset. Given at the top, and overridden in any dataset."""
+
+    seed: NonNegativeInt = 0
+    """Fixes the folds, the shuffles and every other random choice."""
+    recipes: _Recipes = Field(default={"auto": "auto"})
+    """Preprocessing to compare, by name: each a list of steps, or `auto`."""
+    validation: ValidationOptions = Field(default_factory=ValidationOptions)
+    """The folds, and the numbers of permutations and bootstrap draws."""
+    choice: Choice = DEFAULT_CHOICE
+    """The rule that picks the model among the candidates."""
+    report: ReportOptions = Field(default_factory=ReportOptions)
+    """How the report looks."""
+    shard_size: PositiveInt = 250
+    """The most permutations or bootstrap draws in one job. It changes no result."""
+
+
+class Dataset(Analysis, ReadOptions):
+    """One dataset: its files, the role of each column, and its own analysis settings."""
+
+    responses: OneOrMore[str]
+    """The columns to predict. A column of text is a classification; [] asks for PCA alone."""
+    predict: OneOrMore[_SourceOrPath] = Field(default=[])
+    """Files of new samples to predict: each a path, or `file` and its layout."""
+
+    def resolved(self, base: Path) -> Self:
+        """A copy with every path made absolute against base."""
+        predict = [source.resolved(base) for source in self.predict]
+        return super().resolved(base).model_copy(update={"predict": predict})
+
+
+class Config(Analysis):
+    """A plsflow config. Paths are relative to the config file."""
+
+    output: Path = Path("results")
+    """The folder for the results."""
+    datasets: dict[str, dict[str, Any]] = Field(min_length=1)
+    """The datasets, by name."""

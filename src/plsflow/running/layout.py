@@ -1,0 +1,54 @@
+"""Where things are: the workflow's own files, and the folders that users' names become."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import plsflow
+from plsflow.errors import InputError
+
+PACKAGE = Path(plsflow.__file__).parent
+# A wheel carries the checkout's top-level folders inside the package.
+ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
+SNAKEFILE = ROOT / "Snakefile"
+PROFILES = ROOT / "workflow" / "profiles"
+
+INDEX = "index.html"
+REPORT = "report.html"
+SUMMARY = "summary.json"
+DELIVERABLES = (
+    REPORT,
+    SUMMARY,
+    "model.nc",
+    "predictions.csv",
+    "coefficients.csv",
+    "candidates.csv",
+)
+SUBFOLDERS = ("steps", "logs", "figures", "new_samples")
+
+# What a file system, a shell on a cluster or Snakemake's own syntax would interpret.
+_UNSAFE = re.compile(r"""[\x00-\x1f\x7f/\\:*?"<>|{}\[\]$`'%,=;&!#~]|^[-. ]|[. ]$""")
+_LONGEST_BYTES = 100
+
+
+def folder_name(name: str) -> str:
+    """The name itself where that is safe; otherwise a likeness of it, kept unique by a hash."""
+    safe = _UNSAFE.sub("_", name).encode(errors="replace")[:_LONGEST_BYTES].decode(errors="ignore")
+    if name and safe == name and name.casefold() != INDEX:
+        return name
+    return f"{safe}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:6]}"
+
+
+def folder_names(names: Iterable[str], kind: str) -> list[str]:
+    """A folder for each name, distinct even on a file system that ignores letter case."""
+    taken: dict[str, str] = {}
+    folders = []
+    for name in names:
+        folders.append(folder_name(name))
+        if (folded := folders[-1].casefold()) in taken:
+            raise InputError(
+                f'The {kind} "{taken[folded]}" and "{name}" would share their results. Rename one.'
+            )
+        taken[folded] = name
+    return folders
