@@ -1,50 +1,155 @@
-"""Assemble the dataset."""
+"""From the options to the labelled dataset that the rest of plsflow works on."""
+
+import json
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from plsflow.errors import InputError, suggestion
+from plsflow.errors import InputError, listing, suggestion
 from plsflow.metadata import attributes
+from plsflow.readers import combining, formats, joining, labels, limits
+from plsflow.readers.ids import unique_names
+from plsflow.readers.lab import load_lab, named_columns
+from plsflow.readers.notation import folded
 from plsflow.readers.options import ReadOptions
+from plsflow.readers.samples import Samples, read_samples
+from plsflow.readers.table import Expected
+
+_CHECKED_CELLS = 2_000_000
 
 
 def build(options: ReadOptions) -> xr.Dataset:
-    """Read a clean CSV whose first column is the id."""
-    options.input_files()
-    frame = pd.read_csv(options.file, dtype={0: str})
-    roles = {
-        "group": options.group,
-        "fold": options.fold,
-        "test": options.test and options.test.column,
-    }
-    for name in [*options.responses, *filter(None, roles.values())]:
-        if name not in frame:
-            raise InputError(f'{options.file.name}: no column "{name}". {suggestion(name, frame)}')
-    ids = frame.pop(options.id or frame.columns[0])
-    used = {*options.responses, *options.ignore, *roles.values()}
-    names = [name for name in frame.select_dtypes("number") if name not in used]
-    axis = [name for name in names if name.replace(".", "").isdigit()]
+    """Read, join and check every file of a dataset."""
+    _check_responses(options)
+    lab = load_lab(options)
+    table = formats.load(options, Expected(named_columns(options)), options.named_paths())
+    untouched = not options.model_dump(exclude_defaults=True).keys() - {"file", "responses"}
+    implied = {key: value for key, value in table.implied.items() if not getattr(options, key)}
+    if lab is not None:
+        implied.pop("responses", None)
+    options = options.model_copy(update=implied)
+    saved = table.saved_attributes
+    untouched = untouched and options.responses == table.implied.get("responses")
+
+    samples = read_samples(table, options, lab)
+    del table
+    if saved and options.id is None:
+        samples.has_ids = json.loads(saved["plsflow"])["has_ids"]
+    if options.test and options.test.file:
+        samples = combining.with_test_file(samples, options, options.test, lab)
+    if options.blocks:
+        samples = combining.with_blocks(samples, options, {})
+    if lab is not None:
+        samples.notes += lab.notes + joining.unused(lab, samples.lab_rows)
+    _check_samples(samples, options)
+    dataset = assemble(samples)
+    # A dataset that plsflow saved still tells how its original file was understood.
+    return dataset.assign_attrs(saved) if untouched else dataset
+
+
+def assemble(samples: Samples) -> xr.Dataset:
+    """Label the arrays, code the classes and count what is missing."""
+    matrix, notes = samples.matrix, samples.notes + _missing_predictors(samples)
+    responses = np.empty((len(samples.ids), len(samples.responses)))
     classes = {}
-    for name in options.responses:
-        if name in options.classes or frame[name].dtype.kind not in "if":
-            codes, labels = pd.factorize(frame[name].astype(str), sort=True)
-            frame[name], classes[name] = codes, list(labels)
-    unique = ids if ids.is_unique else ids + "#" + (ids.groupby(ids).cumcount() + 1).astype(str)
-    coords = {
-        "sample": np.array(unique, str),
-        "id": ("sample", np.array(ids, str)),
-        "variable": np.array(axis, float) if axis else np.array(names, str),
-        "response": np.array(options.responses, str),
+    for column, (name, values) in enumerate(samples.responses.items()):
+        if values.dtype == object:
+            responses[:, column], classes[name] = labels.coded(values)
+        else:
+            responses[:, column] = values
+        if missing := int(np.isnan(responses[:, column]).sum()):
+            notes.append(f'"{name}" is missing for {missing:,} of {len(values):,} samples.')
+
+    ids = samples.ids.astype(str)
+    repeats = len(ids) - len(pd.unique(samples.ids))
+    if repeats:
+        notes.append(
+            f"{repeats:,} rows repeat the id of an earlier row, as scans of one sample do."
+        )
+    coords: dict[str, Any] = {
+        "sample": unique_names(samples.ids).astype(str) if repeats else ids,
+        "id": ("sample", ids),
+        "variable": ("variable", matrix.labels, {"units": matrix.units} if matrix.units else {}),
+        "response": np.array(list(samples.responses), str),
     }
-    coords |= {role: ("sample", np.array(frame[c], str)) for role, c in roles.items() if c}
-    if "test" in coords:
-        coords["test"] = ("sample", np.isin(coords["test"][1], options.test.value))
-    X = np.ascontiguousarray(frame[axis or names], float)
-    Y = np.ascontiguousarray(frame[options.responses], float)
-    facts = {"has_ids": True, "spectral": bool(axis), "file": options.file.name, "classes": classes}
-    return xr.Dataset(
-        {"X": (("sample", "variable"), X), "Y": (("sample", "response"), Y)},
-        coords,
-        attributes(layout=[["Format", "delimited text"]], **facts),
+    for role, values in samples.roles.items():
+        coords[role] = ("sample", values if role == "test" else values.astype(str))
+    coords |= {name: ("variable", values) for name, values in matrix.coords.items()}
+    dims = ("sample", "variable")
+    if isinstance(matrix.values, np.ndarray):
+        predictors = xr.Variable(dims, np.ascontiguousarray(matrix.values, float))
+    else:
+        predictors = matrix.values.copy(deep=False)
+        predictors.dims = dims
+    known = attributes(
+        notes,
+        has_ids=samples.has_ids,
+        spectral=matrix.spectral,
+        file=samples.file.partition(', sheet "')[0],
+        layout=samples.layout,
+        classes=classes,
     )
+    return xr.Dataset({"X": predictors, "Y": (("sample", "response"), responses)}, coords, known)
+
+
+def _check_responses(options: ReadOptions) -> None:
+    keys = list(map(folded, options.responses))
+    for name in options.responses:
+        if options.responses.count(name) > 1:
+            raise InputError(f'`responses` lists "{name}" twice. Remove one.')
+    for name in options.classes:
+        if folded(name) not in keys:
+            raise InputError(
+                f'`classes` lists "{name}", which is not a response. Add it to `responses`.'
+            )
+
+
+def _check_samples(samples: Samples, options: ReadOptions) -> None:
+    file, variables = samples.file, samples.matrix.labels
+    if not len(variables):
+        left_out = "; ".join(text for label, text in samples.layout if label == "Columns left out")
+        raise InputError(
+            f"{file}: no column of numbers is left as a predictor. "
+            + (f"Left out: {left_out}. " if left_out else "")
+            + "Name them with `predictors`, or check `separator`, `decimal` and `header`."
+        )
+    limits.check(file, len(variables), limits.VARIABLES, "predictors", "Narrow `predictors`.")
+    if (again := pd.Index(variables).duplicated()).any():
+        raise InputError(
+            f'{file}: the variable "{variables[again.argmax()]}" is repeated. Keep one.'
+        )
+    for name in options.exclude:
+        if name not in samples.excluded:
+            known = suggestion(name, samples.ids[:10_000])
+            raise InputError(f'{file}: no sample has the id "{name}" in `exclude`. {known}')
+    if options.exclude:
+        samples.notes.append(f"Left out by `exclude`: {listing(options.exclude, 50)}.")
+    if "test" in samples.roles and samples.roles["test"].all():
+        raise InputError(f"{file}: `test` marks every sample, so none is left to fit. Correct it.")
+
+
+def _missing_predictors(samples: Samples) -> list[str]:
+    """A note on missing values, found a block of rows at a time. Infinities are refused."""
+    values, names = samples.matrix.values, samples.matrix.names
+    step = max(1, _CHECKED_CELLS // max(len(names), 1))
+    by_variable, rows = np.zeros(len(names), int), 0
+    for start in range(0, len(samples.ids), step):
+        block = np.asarray(values[start : start + step])
+        unsound = ~np.isfinite(block)
+        if not unsound.any():
+            continue
+        if (infinite := np.argwhere(np.isinf(block))).size:
+            row, column = infinite[0]
+            raise InputError(
+                f'{samples.file}, sample "{samples.ids[start + row]}", variable "{names[column]}": '
+                "the value is infinite. Correct it, or leave it out with `exclude` or `ignore`."
+            )
+        by_variable += unsound.sum(axis=0)
+        rows += int(unsound.any(axis=1).sum())
+    if not rows:
+        return []
+    where = listing(names[column] for column in np.flatnonzero(by_variable))
+    share = f"{rows:,} of {len(samples.ids):,} samples"
+    return [f"Missing predictor values: {by_variable.sum():,}, in {share}, under {where}."]

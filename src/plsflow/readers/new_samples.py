@@ -1,15 +1,104 @@
-"""Read new samples for a fitted model."""
+"""New samples for a fitted model, in the training file's layout or in a plain table."""
 
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
+import numpy as np
 import xarray as xr
 
-from plsflow.readers import read
+from plsflow.errors import InputError, listing
+from plsflow.readers import combining, formats
+from plsflow.readers.axis import is_monotonic
+from plsflow.readers.dataset import assemble
+from plsflow.readers.lab import named_columns
+from plsflow.readers.notation import Notation
+from plsflow.readers.options import ReadOptions
+from plsflow.readers.paths import expand
+from plsflow.readers.samples import Samples, read_samples
+from plsflow.readers.table import Expected, Labels
+
+# Applied to a file of another layout, these could drop or turn its rows without any error.
+_POSITIONAL = {"header", "samples_in", "encoding", "separator", "long", "wide"}
+_ABOUT_THE_MODEL = {"derive", "classes", "missing", "axis_tolerance", "spectral"}
+_Layout = dict[str, Any]
 
 
-def build_new(path: Path, variables: Any, responses: list[str], options: Any) -> xr.Dataset:
-    """The model's variables, and those of its responses that the file has."""
-    present = pd.read_csv(path, nrows=0).columns
-    return read(path, responses=[name for name in responses if name in present])
+def build_new(path: Path, variables: Labels, responses: list[str], stored: _Layout) -> xr.Dataset:
+    """The samples of a file, or of a folder with a file for each of the model's blocks."""
+    variables = variables.astype(float if variables.dtype.kind in "fiu" else str)
+    layout = {key: value for key, value in stored.items() if key != "blocks"}
+    if "blocks" not in stored:
+        return assemble(_best_reading(path, variables, responses, layout))
+    if not path.is_dir():
+        return assemble(_best_reading(path, variables, responses, layout | {"derive": []}))
+
+    models = _by_block(variables)
+    files = {file.stem: file for file in expand(path)}
+    if lacking := [name for name in models if name not in files]:
+        raise InputError(
+            f"{path.name}: no file for the block {listing(lacking)}. "
+            f"Name each file after its block, as in {lacking[0]}.csv."
+        )
+    first, *others = models
+    samples = _best_reading(
+        files[first], models[first], responses, stored["blocks"].get(first, layout)
+    )
+    blocks = {
+        name: {key: value for key, value in stored["blocks"][name].items() if key != "header"}
+        | {"file": files[name]}
+        for name in others
+    }
+    options = ReadOptions.parse({"file": files[first], "id": layout.get("id"), "blocks": blocks})
+    return assemble(combining.with_blocks(samples, options, models))
+
+
+def _by_block(variables: Labels) -> dict[str, Labels]:
+    """Each block's variables as they were before joining."""
+    blocks, _, names = np.strings.partition(variables, ":")
+    models: dict[str, Labels] = {}
+    for block in dict.fromkeys(blocks.tolist()):
+        own = names[blocks == block]
+        positions, words = Notation().parse(own.tolist())
+        models[block] = own if words.any() or not is_monotonic(positions) else positions
+    return models
+
+
+def _best_reading(path: Path, variables: Labels, responses: list[str], stored: _Layout) -> Samples:
+    """The first reading that has all the model's variables, or else the one with the most."""
+    attempts: list[_Layout] = []
+    for keys in (stored.keys() - _POSITIONAL, stored.keys(), stored.keys() & _ABOUT_THE_MODEL):
+        if (attempt := {key: stored[key] for key in keys}) not in attempts:
+            attempts.append(attempt)
+    faults: list[InputError] = []
+    partial: list[tuple[int, Samples]] = []
+    for attempt in attempts:
+        try:
+            samples = _read(path, variables, responses, attempt)
+        except InputError as fault:
+            faults.append(fault)
+            continue
+        found = int((combining.columns_for(samples.matrix, variables, 0.5) >= 0).sum())
+        if found == len(variables):
+            return samples
+        partial.append((found, samples))
+    best = max(partial, key=lambda reading: reading[0], default=None)
+    if best is None or (faults and not best[0]):
+        raise faults[0]
+    return best[1]
+
+
+def _read(path: Path, variables: Labels, responses: list[str], layout: _Layout) -> Samples:
+    options = ReadOptions.parse(layout | {"file": path, "responses": responses})
+    named = variables.tolist() if variables.dtype.kind != "f" else []
+    expected = Expected([*named_columns(options), *named], variables)
+    table = formats.load(options, expected)
+    swapped_marks = options.decimal == "," or options.thousands == "."
+    if swapped_marks and ["Separator", "comma"] in table.layout:
+        # In a plain CSV, 1.234 is a fraction whatever the training file's marks were.
+        return _read(path, variables, responses, layout | {"decimal": None, "thousands": None})
+    update: _Layout = {"classes": options.classes + table.implied.get("classes", [])}
+    if options.id and table.find(options.id) is None:
+        update["id"] = None
+    if not table.has_header and len(table.names) == len(variables):
+        update |= {"responses": [], "predictors": None, "ignore": [], "id": False}
+    return read_samples(table, options.model_copy(update=update), None, variables, strict=False)

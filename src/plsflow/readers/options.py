@@ -46,6 +46,8 @@ class HeldOut(Settings):
     """The value, or values, of that column in test rows."""
     file: Path | None = None
     """A second file with the same variables and responses, all of it test rows."""
+    sheet: str | None = None
+    """The sheet of that file, which may be the training workbook itself."""
     kennard_stone: _Share | None = None
     """The share of samples to hold out, chosen by the Kennard-Stone method."""
     random: _Share | None = None
@@ -59,6 +61,8 @@ class HeldOut(Settings):
                 "give exactly one of {column: set, value: test}, {file: test.csv}, "
                 "{kennard_stone: 0.25} and {random: 0.25}."
             )
+        if self.sheet and not self.file:
+            raise ValueError("`sheet` needs the workbook too. Add `file`.")
         return self
 
 
@@ -73,6 +77,8 @@ class Source(Settings):
     """The variable of a MATLAB or NetCDF file, or the block of an OPUS file, with the data."""
     axis: str | None = None
     """The MATLAB variable that holds the spectral axis or the column names."""
+    intensity: str | None = None
+    """The column that holds the spectrum, in a text file of one spectrum with several columns."""
     encoding: str | None = None
     """The text encoding, such as utf-8 or cp1252. Default: detected."""
     separator: Annotated[str, Field(pattern=r"^(.|tab|space)$")] | None = None
@@ -101,17 +107,14 @@ class Source(Settings):
     """How far the axes of two files may differ, as a share of the step between points."""
     long: LongTable | None = None
     """The columns of a long table of time courses, to unfold into one row per condition."""
+    wide: Annotated[str, Field(pattern=r"\{signal\}.+\{time\}|\{time\}.+\{signal\}")] | None = None
+    """How a wide table names its time courses, such as "{signal}_{time}min"."""
     derive: OneOrMore[Literal["peak", "mean", "area"]] = Field(default=[])
     """Features of each time course to add to the predictors."""
 
     def resolved(self, base: Path) -> Self:
         """A copy with every path made absolute against base."""
         return self.model_copy(update={"file": _absolute(self.file, base)})
-
-    def for_file(self, file: Path) -> "Source":
-        """The same layout, for another file."""
-        layout = {name: getattr(self, name) for name in Source.model_fields}
-        return Source.model_construct(**layout | {"file": file})
 
 
 _SourceOrPath = Annotated[
@@ -168,8 +171,12 @@ class ReadOptions(Source):
 
     def layout_options(self) -> dict[str, Any]:
         """What a model keeps, so that new files of the same kind read the same way."""
-        kept = set(Source.model_fields) - {"file", "ignore", "skip_rows"}
-        return self.model_dump(mode="json", include=kept, exclude_defaults=True)
+        kept = {*Source.model_fields, "classes"} - {"file", "skip_rows"}
+        own, *others = (
+            source.model_dump(mode="json", include=kept, exclude_defaults=True)
+            for source in (self, *self.blocks.values())
+        )
+        return own | ({"blocks": dict(zip(self.blocks, others, strict=True))} if others else {})
 
 
 def _absolute(path: Path, base: Path) -> Path:

@@ -1,0 +1,139 @@
+"""Adding a file of test rows, or further blocks of predictors, to the samples."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from plsflow.errors import InputError, listing
+from plsflow.readers import formats, joining
+from plsflow.readers.axis import nearest
+from plsflow.readers.lab import load_joined, named_columns
+from plsflow.readers.notation import Floats, Indices
+from plsflow.readers.options import HeldOut, ReadOptions
+from plsflow.readers.predictors import read_predictors
+from plsflow.readers.samples import Samples, read_samples, stand_in_labels
+from plsflow.readers.table import Expected, Labels, Matrix, Table
+
+_NO_TIME_COURSE = {"signal": "", "time": np.nan, "feature": ""}
+
+
+def columns_for(matrix: Matrix, variables: Labels, tolerance: float) -> Indices:
+    """Each variable's column in the matrix, or -1."""
+    if matrix.spectral and variables.dtype.kind == "f":
+        return nearest(matrix.labels, variables, tolerance)
+    columns = {name: column for column, name in enumerate(matrix.labels.tolist())}
+    return np.array([columns.get(name, -1) for name in variables.tolist()], np.intp)
+
+
+def with_test_file(
+    train: Samples, options: ReadOptions, test: HeldOut, lab: Table | None
+) -> Samples:
+    """The training rows, then the rows of the test file."""
+    held = _read_test_file(train, options, test, lab)
+    columns = columns_for(held.matrix, train.matrix.labels, options.axis_tolerance)
+    if (columns < 0).any():
+        lacking = listing(np.array(train.matrix.names)[columns < 0])
+        raise InputError(
+            f"{held.file}: the test file lacks {lacking}, which {train.file} has. "
+            "Give both the same variables, or narrow `predictors`."
+        )
+    for name, values in train.responses.items():
+        if values.dtype != held.responses[name].dtype:
+            raise InputError(
+                f'"{name}" holds numbers in one of {train.file} and {held.file}, and classes in '
+                f'the other. Make them alike, or set `classes: ["{name}"]`.'
+            )
+    notes = train.notes + held.notes
+    if shared := sorted(set(train.ids) & set(held.ids)):
+        notes.append(f"{held.file} and {train.file} share these ids: {listing(shared)}.")
+    roles = {
+        role: np.r_[known, held.roles.get(role, stand_in_labels(role, held.ids, known))]
+        for role, known in train.roles.items()
+    }
+    roles["test"] = np.repeat([False, True], [len(train.ids), len(held.ids)])
+    parts = [_loaded(train.file, train.matrix), _loaded(held.file, held.matrix)[:, columns]]
+    return replace(
+        train,
+        ids=np.r_[train.ids, held.ids],
+        matrix=replace(train.matrix, values=np.concatenate(parts)),
+        responses={name: np.r_[y, held.responses[name]] for name, y in train.responses.items()},
+        roles=roles,
+        layout=[*train.layout, ["Test file", f"{held.file}, {len(held.ids):,} samples"]],
+        notes=notes,
+        excluded=train.excluded | held.excluded,
+        lab_rows=np.r_[train.lab_rows, held.lab_rows],
+    )
+
+
+def _read_test_file(
+    train: Samples, options: ReadOptions, test: HeldOut, lab: Table | None
+) -> Samples:
+    if test.file == options.file and test.sheet in (None, options.sheet):
+        raise InputError(
+            f"{train.file}: `test` names the training data. Name another file or sheet."
+        )
+    apart, variables = options.named_paths(), train.matrix.labels
+    update = {"file": test.file, "sheet": test.sheet or options.sheet, "skip_rows": None}
+    options = options.model_copy(update=update)
+    table = formats.load(options, Expected(named_columns(options), variables), apart)
+    if table.has_header and len(table.found(options.responses)) == len(options.responses):
+        lab = None
+    if lab is not None and lab.ids is None:
+        raise InputError(
+            f"{table.file}: the test file has no responses, and {lab.file} has no ids to find "
+            "them by. Add the responses to the test file, or ids to both."
+        )
+    # Test rows are in no fold, so their file needs neither column.
+    labelled = {"group": options.group, "fold": options.fold}
+    absent = [role for role, name in labelled.items() if name and not table.found([name])]
+    options = options.model_copy(update=dict.fromkeys(absent))
+    first = len(train.ids) + len(train.excluded) + 1
+    return read_samples(table, options, lab, variables, first_number=first)
+
+
+def with_blocks(samples: Samples, options: ReadOptions, models: Mapping[str, Labels]) -> Samples:
+    """The samples' own predictors and each block's side by side, labelled block:variable."""
+    blocks = {options.file.stem: samples.matrix} if len(samples.matrix.labels) else {}
+    layout, notes = list(samples.layout), list(samples.notes)
+    for name, source in options.blocks.items():
+        if name in blocks:
+            raise InputError(f'`blocks`: "{name}" names the block in `file`. Choose another name.')
+        expected = Expected(named_columns(options), models.get(name))
+        table, taken = load_joined(source, options, expected)
+        table = table.take(np.flatnonzero(~np.isin(table.ids_or_numbers(), options.exclude)))
+        ids = samples.ids if samples.has_ids else None
+        rows, how = joining.pair(
+            samples.file, ids, len(samples.ids), table, range(len(table.names))
+        )
+        matrix, told, remarks = read_predictors(table, source, taken, models.get(name))
+        if not len(matrix.labels):
+            raise InputError(f'{table.file}: block "{name}" has no predictors. Set `predictors`.')
+        values = np.where(rows[:, None] >= 0, _loaded(table.file, matrix)[rows], np.nan)
+        blocks[name] = replace(matrix, values=values)
+        layout += [[f"Block {name}", f"{table.file}, joined {how}"]]
+        layout += [[f"Block {name}: {label.lower()}", text] for label, text in told]
+        notes += table.notes + remarks
+        notes += joining.without_row(table, samples.ids, rows) + joining.unused(table, rows)
+    return replace(samples, matrix=_side_by_side(samples.file, blocks), layout=layout, notes=notes)
+
+
+def _side_by_side(file: str, blocks: dict[str, Matrix]) -> Matrix:
+    matrices = list(blocks.values())
+    coords = {"block": np.repeat(list(blocks), [len(matrix.labels) for matrix in matrices])}
+    if any("signal" in matrix.coords for matrix in matrices):
+        for name, absent in _NO_TIME_COURSE.items():
+            parts = [m.coords.get(name, np.full(len(m.labels), absent)) for m in matrices]
+            coords[name] = np.concatenate(parts)
+    labels = [f"{block}:{name}" for block, matrix in blocks.items() for name in matrix.names]
+    values = np.hstack([_loaded(file, matrix) for matrix in matrices])
+    return Matrix(values, np.array(labels), coords=coords)
+
+
+def _loaded(file: str, matrix: Matrix) -> Floats:
+    if not isinstance(matrix.values, np.ndarray):
+        raise InputError(
+            f"{file}: too large to join with another file in memory. Put all the predictors in "
+            "one NetCDF file, and mark its test rows with a boolean coordinate `test`."
+        )
+    return matrix.values

@@ -1,0 +1,41 @@
+"""The further tables of a dataset, which are joined to its samples by id."""
+
+from plsflow.readers import formats
+from plsflow.readers.ids import identified
+from plsflow.readers.options import ReadOptions, Source
+from plsflow.readers.table import Expected, Table
+
+
+def role_columns(options: ReadOptions) -> dict[str, str]:
+    """The name of the group, fold and test columns, where the options give one."""
+    test = options.test.column if options.test else None
+    named = {"group": options.group, "fold": options.fold, "test": test}
+    return {role: name for role, name in named.items() if name}
+
+
+def named_columns(options: ReadOptions) -> list[str]:
+    """The columns that the options give a role."""
+    ids = [options.id] if options.id else []
+    return [*options.responses, *role_columns(options).values(), *ids]
+
+
+def load_lab(options: ReadOptions) -> Table | None:
+    """The table of responses, if they are in another file or sheet."""
+    if not (options.response_file or options.response_sheet):
+        return None
+    source = options.response_file or Source(file=options.file)
+    sheet, missing = options.response_sheet or source.sheet, source.missing or options.missing
+    source = source.model_copy(update={"sheet": sheet, "missing": missing})
+    return load_joined(source, options, Expected(named_columns(options), predictors=False))[0]
+
+
+def load_joined(source: Source, options: ReadOptions, expected: Expected) -> tuple[Table, set[int]]:
+    """A further table with its ids, and those of its columns that have a role."""
+    table = formats.load(source, expected, options.named_paths())
+    inherits = options.id is False or (options.id and table.find(options.id) is not None)
+    id_name = options.id if source.id is None and inherits else source.id
+    responses, roles = table.found(options.responses), table.found(role_columns(options).values())
+    if expected.predictors and not table.has_header:
+        responses = roles = set()
+    table, id_column, _ = identified(table, id_name, responses, roles)
+    return table, responses | roles | id_column

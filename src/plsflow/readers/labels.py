@@ -1,0 +1,81 @@
+"""Columns read as labels or as responses."""
+
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import pandas as pd
+
+from plsflow.errors import InputError, listing, suggestion
+from plsflow.readers.notation import Flags, Floats, Notation, Texts, folded, spell
+from plsflow.readers.table import Table
+
+Response = npt.NDArray[Any]
+"""Floats, or class labels as objects with "" for the missing."""
+
+
+def labels_of(table: Table, column: int) -> Texts:
+    """A column in which every row needs a label. Spellings that differ in case are one label."""
+    texts = table.text(column)
+    if (blank := texts == "").any():
+        raise InputError(f"{table.where(int(blank.argmax()), column)}: no label. Fill it in.")
+    codes, distinct = pd.factorize(texts)
+    first: dict[str, str] = {}
+    return np.array([first.setdefault(folded(text), text) for text in distinct], object)[codes]
+
+
+def marked(table: Table, column: int, values: list[str]) -> Flags:
+    """The rows whose cell is one of these values, as text in any case or as a number."""
+    codes, distinct = pd.factorize(table.text(column))
+    keys = np.array([folded(text).rstrip(".") for text in distinct], object)
+    flags = np.zeros(len(table), bool)
+    for value, number in zip(values, Notation().parse(values)[0], strict=True):
+        rows = (keys == folded(value).rstrip("."))[codes] | (table.numbers[:, column] == number)
+        if not rows.any():
+            raise InputError(
+                f'{table.file}: no row has "{value}" in column "{table.names[column]}", as `test` '
+                f"asks. {suggestion(value, distinct[:1000])}"
+            )
+        flags |= rows
+    return flags
+
+
+def response_of(table: Table, column: int, declared: bool, strict: bool) -> Response:
+    """A column as numbers, or as classes if it is text or declared so."""
+    numbers, words = table.numbers[:, column], table.words[:, column]
+    if declared or (table.is_text(column) and np.isnan(numbers).all()):
+        labels = np.array([spell(number) for number in numbers.tolist()], object)
+        labels[words] = table.text(column)[words]
+        if strict and not declared:
+            _check_classes(table, column, labels)
+        return labels
+    if not strict:
+        return np.where(np.isfinite(numbers), numbers, np.nan)
+    return table.checked(np.array([column]), ', or `classes: ["{name}"]` if it holds classes')[:, 0]
+
+
+def coded(labels: Texts) -> tuple[Floats, list[str]]:
+    """Each label's place among the sorted classes or NaN, and the classes."""
+    classes = sorted(set(labels.tolist()) - {""})
+    numbers, words = Notation().parse(classes)
+    if not words.any():
+        classes = [classes[index] for index in np.argsort(numbers)]
+    codes = pd.Index(classes, dtype=object).get_indexer(pd.Index(labels, dtype=object))
+    return np.where(codes < 0, np.nan, codes), classes
+
+
+def _check_classes(table: Table, column: int, labels: Texts) -> None:
+    name, classes = table.names[column], [label for label in pd.unique(labels) if label]
+    declare = f'set `classes: ["{name}"]` if they are different classes.'
+    first: dict[str, str] = {}
+    for label in classes:
+        if (other := first.setdefault(folded(label), label)) != label:
+            raise InputError(
+                f'{table.where(int((labels == label).argmax()), column)}: "{label}" and "{other}" '
+                f"differ only in case or spacing. Spell them alike, or {declare}"
+            )
+    if len(classes) > max(5, 0.8 * (labels != "").sum()):
+        raise InputError(
+            f'{table.file}: column "{name}" is text that hardly repeats ({listing(classes, 3)}), '
+            f"so it is neither numbers nor classes. Keep only the numbers, or {declare}"
+        )

@@ -1,0 +1,166 @@
+"""NetCDF files with X(sample, variable), or a cube of conditions, signals and times."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import xarray as xr
+
+from plsflow.errors import InputError, listing, suggestion
+from plsflow.metadata import facts, notes
+from plsflow.readers import limits, time_courses
+from plsflow.readers.axis import is_smooth, series_in
+from plsflow.readers.notation import Notation, folded
+from plsflow.readers.options import HeldOut, LongTable, Source
+from plsflow.readers.table import Expected, Matrix, Table, as_texts
+
+LOADED_BYTES = 200_000_000
+_VARIABLE_COORDS = ("signal", "time", "feature", "block")
+
+
+def read_table(path: Path, source: Source, expected: Expected) -> Table:
+    """The predictors, lazily if they are large, with each vector over samples as a column."""
+    with xr.open_dataset(path, engine="netcdf4", decode_cf=False, cache=False) as raw:
+        # A file that is closed here opens itself again when lazy values are asked for.
+        name = _matrix_name(path.name, raw, source.matrix, expected)
+        _check_size(path.name, raw[name])
+        if raw[name].dtype != np.float64:
+            # Decoding is lazy where astype is not, and a float64 scale makes it yield float64.
+            raw[name].attrs["scale_factor"] = np.float64(raw[name].attrs.get("scale_factor", 1))
+            raw[name].attrs["add_offset"] = np.float64(raw[name].attrs.get("add_offset", 0))
+        dataset = xr.decode_cf(raw, decode_times=False, decode_timedelta=False)
+        array = dataset[name]
+        if array.ndim == 3:
+            along, matrix = _cube(path.name, array, source.long or LongTable())
+        else:
+            along, matrix = _flat(array, source, facts(dataset).get("spectral"))
+        notation = Notation(missing=tuple(source.missing))
+        if isinstance(matrix.values, np.ndarray):
+            notation.without_codes(matrix.values)
+        elif source.missing:
+            raise InputError(
+                f"{path.name}: `missing` does not apply to a file this large. "
+                f"Give {name} a _FillValue attribute instead."
+            )
+        id_name = next((key for key in ("id", along) if key in dataset.variables), None)
+        ids = None if id_name is None else as_texts(dataset[id_name].values)
+        skipped = (
+            {id_name, along, name if expected.predictors else None} if source.id is None else {name}
+        )
+        columns = list(_columns(dataset, along, skipped))
+        table = Table.of_columns(path.name, columns, dataset.sizes[along], notation)
+        return replace(
+            table,
+            matrix=matrix if expected.predictors else None,
+            ids=ids,
+            implied=_implied(dataset, table.names),
+            saved_attributes=dict(dataset.attrs) if "has_ids" in facts(dataset) else {},
+            layout=[["Format", "NetCDF"], ["Matrix", f"{name}({', '.join(map(str, array.dims))})"]],
+            notes=notes(dataset),
+        )
+
+
+def _matrix_name(file: str, dataset: xr.Dataset, asked: str | None, expected: Expected) -> str:
+    names = [
+        str(k) for k, v in dataset.data_vars.items() if v.ndim in (2, 3) and v.dtype.kind in "fiu"
+    ]
+    if asked is not None and asked not in names:
+        raise InputError(f'{file}: no variable "{asked}" for `matrix`. {suggestion(asked, names)}')
+    candidates = [name for name in names if name == (asked or "X")]
+    candidates = candidates or [name for name in names if name != "Y" or not expected.predictors]
+    if len(candidates) != 1:
+        mend = f"Name one of {listing(names)} with `matrix`." if candidates else "Add it."
+        raise InputError(f"{file}: no variable X(sample, variable). {mend}")
+    return candidates[0]
+
+
+def _check_size(file: str, array: xr.DataArray) -> None:
+    limit = limits.NETCDF_CELLS if array.ndim == 2 else limits.TABLE_CELLS
+    limits.check(file, array.size, limit, "cells", "Keep fewer samples or variables.")
+    limits.check(file, max(array.shape), limits.SAMPLES, "samples", "Keep fewer.")
+    if not array.size:
+        raise InputError(f"{file}: {array.name} is empty. Export it again.")
+
+
+def _flat(array: xr.DataArray, source: Source, spectral: bool | None) -> tuple[Hashable, Matrix]:
+    along, across = array.dims
+    turned = folded(str(across)) in ("sample", "samples") or along in ("variable", "wavelength")
+    if source.samples_in == "columns" or (source.samples_in is None and turned):
+        along, across = across, along
+    values = array.variable.transpose(along, across)
+    values.attrs, values.encoding = {}, {}
+    labels, units = array[across].values, array[across].attrs.get("units")
+    if across not in array.coords:
+        labels = np.arange(1.0, len(labels) + 1)
+    # Whole numbers from 0 or 1 merely count the variables, unless the values are curves.
+    counts = labels.dtype.kind in "fiu" and labels[0] in (0, 1) and (np.diff(labels) == 1).all()
+    if counts and not (spectral or units or is_smooth(values[:50].values)):
+        labels = as_texts(labels).astype(str)
+    elif labels.dtype.kind in "fiu":
+        # Through text, so that a float32 908.1 stays 908.1.
+        labels = labels.astype(str).astype(float)
+    else:
+        labels = as_texts(labels).astype(str)
+        found = series_in(labels.tolist(), range(len(labels)), ".") if spectral is None else []
+        if found and len(found[0].columns) == len(labels) and found[0].is_axis():
+            labels, units = found[0].positions, found[0].units
+    coords = {
+        name: np.array(array[name].values.tolist())
+        for name in _VARIABLE_COORDS
+        if name in array.coords and name != across and array[name].dims == (across,)
+    }
+    small = 8 * values.size <= LOADED_BYTES
+    return along, Matrix(np.array(values.values, float) if small else values, labels, units, coords)
+
+
+def _cube(file: str, array: xr.DataArray, long: LongTable) -> tuple[Hashable, Matrix]:
+    dims = {folded(str(dim)): dim for dim in array.dims}
+    signal, time = dims.get(folded(long.signal)), dims.get(folded(long.time))
+    if signal is None or time is None or signal == time:
+        raise InputError(
+            f"{file}: which of the dimensions {listing(array.dims)} are the signal and the time? "
+            "Name them, as in `long: {signal: protein, time: minutes}`."
+        )
+    if array[time].dtype.kind not in "fiu":
+        raise InputError(f'{file}: the coordinate "{time}" is not numeric. Give times as numbers.')
+    times = array[time].values.astype(str).astype(float)
+    labels = [
+        time_courses.label(name, at) for name in as_texts(array[signal].values) for at in times
+    ]
+    cube = array.transpose(..., signal, time)
+    return cube.dims[0], Matrix(
+        np.array(cube.values, float).reshape(len(cube), -1), np.array(labels)
+    )
+
+
+def _columns(
+    dataset: xr.Dataset, along: Hashable, skipped: set[Any]
+) -> Iterator[tuple[str, npt.NDArray[Any]]]:
+    classes = facts(dataset).get("classes", {})
+    for name, variable in dataset.variables.items():
+        if variable.dims == (along,) and name not in skipped:
+            yield str(name), variable.values
+        elif name == "Y" and variable.ndim == 2 and along in variable.dims:
+            responses = dataset["Y"].transpose(along, ...)
+            names = as_texts(responses[responses.dims[1]].values)
+            for response, values in zip(names, responses.values.T, strict=True):
+                if response in classes:
+                    codes = np.nan_to_num(values, nan=-1).astype(int)
+                    values = np.array([*classes[response], ""], object)[codes]
+                yield response, values
+
+
+def _implied(dataset: xr.Dataset, columns: list[str]) -> dict[str, Any]:
+    """The roles that the file's own names give."""
+    implied: dict[str, Any] = {role: role for role in ("group", "fold") if role in columns}
+    if "Y" in dataset:
+        implied["responses"] = [
+            name for name in columns if name not in dataset.variables or name == "Y"
+        ]
+        implied["classes"] = list(facts(dataset).get("classes", {}))
+    if "test" in columns and dataset["test"].dtype == bool and dataset["test"].values.any():
+        implied["test"] = HeldOut(column="test", value=["True"])
+    return implied

@@ -1,0 +1,115 @@
+"""What the text of one cell means: a number, a missing value or a word."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import numpy.typing as npt
+
+from plsflow.readers.options import Source
+
+Floats = npt.NDArray[np.float64]
+Flags = npt.NDArray[np.bool_]
+Indices = npt.NDArray[np.intp]
+Texts = npt.NDArray[np.object_]
+
+MISSING = ("", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null")
+# Three digits after one mark: a fraction in one country, thousands in another.
+TWO_READINGS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+# What stands where a measurement should: never a name, a unit or a class.
+FAILED_MEASUREMENT = re.compile(
+    r"[<>≤≥~]=? ?[-\w.].*|n\.? ?[dqa]\.?|b\.?d\.?l\.?|.*\b[bul]?lo[dq]\b.*|blq|traces?|not detected"
+    r"|#[a-z/0]+[!?]|[-+]?(\d+[.,' ])+\d+ ?%?|[-+]?\d+ ?%|[-+]?\d+[.,]\d+ ?[^\W\d]\S*",
+    re.IGNORECASE,
+)
+_PADDING = " \t\r\n\0\x1a\u00a0\u3000\u200b\ufeff"
+_TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'"})
+_INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([ '])\d{3}|([.,])\d{3}(?:\2\d{3})*(?!\2)[.,]\d)")
+_FRACTION = re.compile(r"[-+]?[\d.,' ]*([.,])\d+(?:[eE][-+]?\d+)?")
+
+
+def clean(text: str) -> str:
+    """Text without padding, with one spelling for each accent."""
+    return unicodedata.normalize("NFC", text.strip(_PADDING))
+
+
+def folded(text: str) -> str:
+    """Text for comparing, whatever its case, width and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def spell(number: float) -> str:
+    """The shortest text of a number: 900 and not 900.0."""
+    return "" if math.isnan(number) else repr(float(number)).removesuffix(".0")
+
+
+def plain_signs(text: str) -> str:
+    """Text with the typographer's minus, spaces and apostrophe made plain."""
+    return text if text.isascii() else text.translate(_TYPOGRAPHY)
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a file writes its numbers."""
+
+    decimal: str = "."
+    thousands: str | None = None
+    missing: tuple[str, ...] = ()
+
+    @classmethod
+    def detect(cls, cells: Iterable[str], source: Source) -> "Notation":
+        """The marks that the user gave, or else those that only one reading allows."""
+        decimals: Counter[str] = Counter()
+        groupings: Counter[str] = Counter()
+        for cell in cells:
+            text = plain_signs(cell.strip(_PADDING))
+            fraction = _FRACTION.fullmatch(text)
+            if fraction and text.count(fraction[1]) == 1 and not TWO_READINGS.fullmatch(text):
+                decimals[fraction[1]] += 1
+            if (grouped := _GROUPED.match(text)) and (fraction or grouped[1]):
+                groupings[grouped[1] or grouped[2]] += 1
+        comma = source.thousands == "." or decimals[","] > decimals["."]
+        decimal = source.decimal or ("," if comma and source.thousands != "," else ".")
+        del groupings[decimal]
+        thousands = source.thousands or (groupings.most_common(1)[0][0] if groupings else None)
+        return cls(decimal, None if thousands == decimal else thousands, tuple(source.missing))
+
+    def parse(self, cells: Sequence[str]) -> tuple[Floats, Flags]:
+        """Each cell's number or NaN, and whether it is a word."""
+        values = [self._number(cell) for cell in cells]
+        words = np.array([value is None for value in values], bool)
+        return self.without_codes(np.array(values, float)), words
+
+    def without_codes(self, numbers: Floats) -> Floats:
+        """Make NaN, in place, of the numbers that the user declared missing, such as -999."""
+        for code in self.missing:
+            if (value := Notation(self.decimal)._number(code)) is not None:
+                numbers[numbers == value] = np.nan
+        return numbers
+
+    def _number(self, cell: str) -> float | None:
+        text = plain_signs(cell.strip(_PADDING))
+        if self._pattern.fullmatch(text):
+            return float(text.replace(self.thousands or "_", "").replace(",", "."))
+        if text.casefold().replace(" ", "") in self._missing_words:
+            return math.nan
+        if _INFINITY.fullmatch(text):
+            return -math.inf if text.startswith("-") else math.inf
+        return None
+
+    @cached_property
+    def _missing_words(self) -> set[str]:
+        return {word.casefold().replace(" ", "") for word in (*MISSING, *self.missing)}
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        mark, whole = re.escape(self.decimal), r"\d+"
+        if self.thousands:
+            whole += rf"|[1-9]\d{{0,2}}(?:{re.escape(self.thousands)}\d{{3}})+"
+        return re.compile(rf"[-+]?(?:(?:{whole})(?:{mark}\d*)?|{mark}\d+)(?:[eE][-+]?\d+)?")

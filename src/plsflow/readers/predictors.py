@@ -1,0 +1,191 @@
+"""Which columns are the predictors, and why the others are not."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from plsflow.errors import InputError, listing
+from plsflow.readers import axis, time_courses
+from plsflow.readers.ids import is_counter, is_identifier
+from plsflow.readers.notation import spell
+from plsflow.readers.options import Source
+from plsflow.readers.requested import asked_columns, ignored_columns, model_columns
+from plsflow.readers.table import Labels, Matrix, Table, repeated_name
+
+_OR_IGNORE = ', or `ignore: ["{name}"]` to leave the column out'
+
+
+@dataclass
+class _Choice:
+    """The predictors, and the names left out for each reason."""
+
+    matrix: Matrix
+    left_out: dict[str, list[str]] = field(default_factory=dict)
+
+
+def read_predictors(
+    table: Table, source: Source, taken: set[int], model: Labels | None
+) -> tuple[Matrix, list[list[str]], list[str]]:
+    """The predictors, with what the layout and the notes should say of them."""
+    choice = _choose(table, source, taken, model)
+    matrix = _in_axis_order(table.file, choice.matrix)
+    if model is None:
+        matrix = time_courses.with_features(table.file, matrix, source.derive)
+    elif source.derive and not matrix.spectral and not {*model} <= {*matrix.labels}:
+        # Features must come from the times that the model saw, and no others.
+        matrix = matrix.take(np.flatnonzero(np.isin(matrix.labels, model.astype(str))))
+        matrix = time_courses.with_features(table.file, matrix, source.derive)
+    count = len(matrix.labels)
+    used = f"{count:,} columns: {listing(matrix.labels, 30)}"
+    if matrix.spectral and count:
+        ends = f"from {matrix.labels[0]:g} to {matrix.labels[-1]:g} {matrix.units or ''}"
+        used = f"a spectral axis of {count:,} points {ends}".strip()
+    left_out = [f"{listing(some, 30)} ({why})" for why, some in choice.left_out.items() if some]
+    layout = [["Predictors", used], *(["Columns left out", text] for text in left_out)]
+    notes = [f"{table.file}: not used as predictors: {'; '.join(left_out)}."]
+    return matrix, layout, notes if left_out and model is None else []
+
+
+def _choose(table: Table, source: Source, taken: set[int], model: Labels | None) -> _Choice:
+    """The predictors among the columns not `taken`: a model's, the user's, or else a guess."""
+    if table.matrix is not None:
+        beside = [name for column, name in enumerate(table.names) if column not in taken]
+        return (
+            _narrow(table.file, table.matrix, source, beside)
+            if model is None
+            else _Choice(table.matrix)
+        )
+    free = [column for column in range(len(table.names)) if column not in taken]
+    if model is not None and (matrix := model_columns(table, source, free, model)):
+        return _Choice(matrix)
+
+    ignored = ignored_columns(table.file, table.names, source.ignore, strict=model is None)
+    reasons = {column: "by `ignore`" for column in free if column in ignored}
+    free = [column for column in free if column not in ignored]
+    _refuse_repeats(table, free)
+    found = axis.series_in(table.names, free, table.decimal) if table.has_header else []
+    if source.predictors is not None:
+        positions = _positions(found[0]) if found and found[0].is_axis() else {}
+        asked = asked_columns(table.file, table.names, positions, source.predictors)
+        if isinstance(source.predictors, list) and (both := sorted(taken.intersection(asked))):
+            raise InputError(
+                f'{table.file}: "{table.names[both[0]]}" is in `predictors`, but is also a '
+                "response, the id or a column that splits the samples. Give it one role."
+            )
+        columns = [column for column in asked if column not in taken and column not in ignored]
+        reasons |= dict.fromkeys(sorted({*free} - {*columns}), "not in `predictors`")
+    else:
+        columns, guessed = _guess(table, source, free, found)
+        reasons |= guessed
+    left_out: dict[str, list[str]] = {}
+    for column, reason in sorted(reasons.items()):
+        left_out.setdefault(reason, []).append(table.names[column] or f"column {column + 1}")
+    return _Choice(_label(table, source, columns, found), left_out)
+
+
+def _in_axis_order(file: str, matrix: Matrix) -> Matrix:
+    """The matrix with a strictly monotonic axis. A falling axis stays so."""
+    if not matrix.spectral or axis.is_monotonic(matrix.labels):
+        return matrix
+    matrix = matrix.take(np.argsort(matrix.labels))
+    if (again := ~(np.diff(matrix.labels) > 0)).any():
+        raise InputError(
+            f"{file}: the axis position {spell(matrix.labels[again.argmax() + 1])} is repeated "
+            "or missing. Keep one value for each position."
+        )
+    return matrix
+
+
+def _guess(
+    table: Table, source: Source, free: list[int], found: list[axis.Series]
+) -> tuple[list[int], dict[int, str]]:
+    if courses := time_courses.columns_in(table.names, free):
+        return courses, dict.fromkeys(sorted({*free} - {*courses}), "not a time course")
+    axes = [series for series in found if _is_spectrum(table, series, len(free))]
+    if axes and source.spectral is not False:
+        columns = sorted(int(column) for series in axes for column in series.columns)
+        others = sorted({*free} - {*columns})
+        for column in others:
+            inside = any(s.columns[0] < column < s.columns[-1] for s in axes)
+            if inside and np.isfinite(table.numbers[:, column]).mean() > 0.5:
+                name = table.names[column]
+                raise InputError(
+                    f'{table.file}: "{name}", after "{table.names[column - 1]}", stands inside the '
+                    "spectrum but is no position on its axis. Correct it, or set "
+                    f'`ignore: ["{name}"]`.'
+                )
+        return columns, dict.fromkeys(others, "not on the spectral axis")
+
+    reasons = {}
+    worded, empty = np.logical_or.reduce(table.words), np.isnan(np.fmax.reduce(table.numbers))
+    whole = table.numbers[0] % 1 == 0
+    for column in free:
+        if not table.names[column]:
+            reasons[column] = "no name"
+        elif worded[column]:
+            if table.is_text(column) or is_identifier(table, column):
+                reasons[column] = "text"
+        elif empty[column]:
+            if table.has_header:
+                reasons[column] = "empty"
+        elif whole[column] and is_identifier(table, column):
+            reasons[column] = "an id"
+        elif whole[column] and is_counter(table, column) and len(free) > 1:
+            reasons[column] = "counts the rows"
+    return [column for column in free if column not in reasons], reasons
+
+
+def _is_spectrum(table: Table, series: axis.Series, width: int) -> bool:
+    size = len(series.columns)
+    if size < 3 or (
+        table.words[:, series.columns[:50]].mean() > 0.9 and table.is_text(series.columns[0])
+    ):
+        return False
+    if not series.is_axis():
+        # Channels that are merely numbered are a spectrum if their values are curves.
+        return size >= 20 and axis.is_smooth(table.numbers[:50, series.columns])
+    return bool(series.units) or series.prefix in ("", "x") or size >= min(20, 0.7 * width)
+
+
+def _label(table: Table, source: Source, columns: list[int], found: list[axis.Series]) -> Matrix:
+    values = table.checked(np.array(columns, np.intp), _OR_IGNORE)
+    names = np.array([table.names[column] for column in columns], str)
+    if source.spectral is False or not columns:
+        return Matrix(values, names)
+    for series in found:
+        position = _positions(series)
+        covers = all(column in position for column in columns)
+        if covers and (source.spectral or _is_spectrum(table, series, len(columns))):
+            labels = np.array([position[column] for column in columns])
+            return Matrix(values, labels, series.units or axis.units_in(table.axis_name or ""))
+    if source.spectral or (not table.has_header and axis.is_smooth(values)):
+        return Matrix(values, np.arange(1.0, len(columns) + 1))
+    return Matrix(values, names)
+
+
+def _narrow(file: str, matrix: Matrix, source: Source, beside: list[str]) -> _Choice:
+    """Apply the user's options to predictors that the format itself set apart."""
+    names = matrix.names
+    ignored = ignored_columns(file, [*names, *beside], source.ignore, strict=True)
+    asked = list(range(len(names)))
+    if source.predictors is not None:
+        positions = dict(enumerate(matrix.labels.tolist())) if matrix.spectral else {}
+        asked = asked_columns(file, names, positions, source.predictors)
+    columns = [column for column in asked if column not in ignored]
+    left_out = [names[column] for column in sorted({*range(len(names))} - {*columns})]
+    matrix = matrix.take(np.array(columns, np.intp))
+    if source.spectral is not None and source.spectral != matrix.spectral:
+        labels = np.arange(1.0, len(columns) + 1) if source.spectral else np.array(matrix.names)
+        matrix = Matrix(matrix.values, labels)
+    return _Choice(matrix, {"by `predictors` or `ignore`": left_out, "not in the matrix": beside})
+
+
+def _positions(series: axis.Series) -> dict[int, float]:
+    return dict(zip(series.columns.tolist(), series.positions.tolist(), strict=True))
+
+
+def _refuse_repeats(table: Table, columns: list[int]) -> None:
+    for name, count in Counter(table.names[column] for column in columns).items():
+        if name and count > 1:
+            raise repeated_name(table.file, name, (c for c in columns if table.names[c] == name))

@@ -1,0 +1,145 @@
+"""One file's samples: their ids, predictors, responses and labels."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from plsflow.errors import InputError
+from plsflow.readers import joining, labels
+from plsflow.readers.ids import identified
+from plsflow.readers.lab import role_columns
+from plsflow.readers.labels import Response
+from plsflow.readers.notation import Indices, Texts, folded
+from plsflow.readers.options import ReadOptions
+from plsflow.readers.predictors import read_predictors
+from plsflow.readers.table import Labels, Matrix, Table
+
+_ELSEWHERE = "If it is in another file or sheet, set `response_file` or `response_sheet`."
+
+
+@dataclass
+class Samples:
+    """What the files have given so far. Class responses are still text."""
+
+    file: str
+    ids: Texts
+    has_ids: bool
+    matrix: Matrix
+    responses: dict[str, Response]
+    roles: dict[str, Labels]
+    layout: list[list[str]]
+    notes: list[str]
+    excluded: set[str] = field(default_factory=set)
+    lab_rows: Indices = field(default_factory=lambda: np.empty(0, np.intp))
+
+
+def read_samples(
+    table: Table,
+    options: ReadOptions,
+    lab: Table | None,
+    model: Labels | None = None,
+    strict: bool = True,
+    first_number: int = 1,
+) -> Samples:
+    """Give each column its role. Unless strict, responses may be absent or unsound."""
+    responses, roles = table.found(options.responses), table.found(role_columns(options).values())
+    if lab is not None and not table.has_header:
+        responses = roles = set()  # The numbers then name the lab's columns, not these.
+    needed = set() if model is None or model.dtype.kind == "f" else table.found(model.tolist())
+    listed = table.found(options.predictors) if isinstance(options.predictors, list) else set()
+    id_name = options.id
+    if id_name and lab and lab.find(id_name) is not None and table.find(id_name) is None:
+        id_name = None
+    table, id_column, origin = identified(table, id_name, responses | needed | listed, roles)
+    layout, notes = [*table.layout, ["Ids", origin]], list(table.notes)
+    own_ids = table.ids_or_numbers(first_number)
+
+    ids, lab_rows = own_ids, np.full(len(table), -1)
+    if lab is not None:
+        compared = lab.found([*options.responses, *role_columns(options).values()])
+        lab_rows, how = joining.pair(
+            table.file, table.ids, len(table), lab, compared, table.ids_are_files
+        )
+        layout.append(["Responses from", f"{lab.file}, joined {how}"])
+        if lab.ids is not None:
+            # Scans of one sample take its lab id, so that they stay in one fold.
+            ids = np.where(lab_rows >= 0, lab.ids[lab_rows], ids)
+
+    # Excluded rows go first, so that a fault in one of them does not stop the reading.
+    dropped = {name: (ids == name) | (own_ids == name) for name in options.exclude}
+    kept = np.flatnonzero(~np.any([np.zeros(len(ids), bool), *dropped.values()], axis=0))
+    if not len(kept):
+        raise InputError(f"{table.file}: `exclude` leaves no samples. Shorten the list.")
+    table, ids = table.take(kept), ids[kept]
+    columns = _Columns(table, lab, lab_rows[kept], ids)
+    if lab is not None:
+        notes += joining.without_row(lab, ids, lab_rows[kept])
+
+    values, marks = columns.responses(options, strict), columns.roles(options)
+    matrix, told, remarks = read_predictors(
+        table, options, (responses | roles | id_column) - needed, model
+    )
+    excluded = {name for name, rows in dropped.items() if rows.any()}
+    has_ids = table.ids is not None
+    return Samples(
+        table.file,
+        ids,
+        has_ids,
+        matrix,
+        values,
+        marks,
+        layout + told,
+        notes + remarks,
+        excluded,
+        lab_rows,
+    )
+
+
+@dataclass(frozen=True)
+class _Columns:
+    """Finds a named column in the table of responses, or else in the samples' own."""
+
+    own: Table
+    lab: Table | None
+    lab_rows: Indices
+    ids: Texts
+
+    def responses(self, options: ReadOptions, strict: bool) -> dict[str, Response]:
+        declared = set(map(folded, options.classes))
+        found: dict[str, Response] = {}
+        for name in options.responses:
+            if not strict and self.own.find(name) is None:
+                continue
+            table, column, rows = self._locate(name, "responses")
+            values = labels.response_of(table, column, folded(name) in declared, strict)
+            filled = np.full(len(self.own), "" if values.dtype == object else np.nan, values.dtype)
+            filled[rows] = values
+            found[name] = filled
+        return found
+
+    def roles(self, options: ReadOptions) -> dict[str, Labels]:
+        found: dict[str, Labels] = {}
+        for role, name in role_columns(options).items():
+            table, column, rows = self._locate(name, role)
+            if role == "test" and options.test:
+                found[role] = np.zeros(len(self.own), bool)
+                found[role][rows] = labels.marked(table, column, options.test.value or [])
+            else:
+                known = labels.labels_of(table, column)
+                found[role] = stand_in_labels(role, self.ids, known)
+                found[role][rows] = known
+        return found
+
+    def _locate(self, name: str, option: str) -> tuple[Table, int, Indices]:
+        """The table with this column, the column, and the samples that its rows belong to."""
+        in_own = self.own.has_header and self.own.find(name) is not None
+        if self.lab is None or (in_own and (option != "responses" or self.lab.find(name) is None)):
+            mend = _ELSEWHERE if option == "responses" else ""
+            return self.own, self.own.column(name, option, mend), np.arange(len(self.own))
+        rows = np.flatnonzero(self.lab_rows >= 0)
+        return self.lab.take(self.lab_rows[rows]), self.lab.column(name, option), rows
+
+
+def stand_in_labels(role: str, ids: Texts, known: Texts) -> Texts:
+    """Labels for rows that no fold will fit: a group each, and no fold that is new."""
+    return ids.copy() if role == "group" or not len(known) else np.full(len(ids), known[0], object)
