@@ -36,7 +36,8 @@ class Series:
         """Whether the numbers merely count the columns, as in x1, x2, x3."""
         ordered = np.sort(self.positions)
         whole = bool((ordered % 1 == 0).all())
-        return not self.units and whole and ordered[0] < 100 and _step(ordered) <= 1
+        low = ordered[0] < 100 or self.prefix not in ("", "x")
+        return not self.units and whole and low and _step(ordered) <= 1
 
     def is_axis(self) -> bool:
         """Whether the labels alone show a spectral axis."""

@@ -30,37 +30,38 @@ class Cells:
     """The rows that are not blank: their `numbers`, `words`, `widths` and `row_numbers`."""
 
     def __init__(
-        self, file: str, lines: Callable[[], Iterator[str]], separator: str, notation: Notation
+        self,
+        file: str,
+        lines: Callable[[], Iterator[str]],
+        separator: str,
+        notation: Notation,
+        likely_rows: int,
     ) -> None:
         self.file, self.separator, self.notation = file, separator, notation
         self._lines = lines
+        self._has_gaps = False
         self._starts: list[list[str]] = []
-        parts: list[tuple[Floats, Flags]] = []
+        self.numbers: Floats = np.empty((0, 0))
+        self.words: Flags = np.empty((0, 0), bool)
         row_numbers: list[int] = []
         widths: list[int] = []
-        width = 0
+        words = self.words
         for numbers, batch in self._batches():
             batch_widths = [line.count(separator) + 1 for line in batch]
+            rows = slice(len(widths), len(widths) + len(batch))
+            self._make_room(rows, max(batch_widths), likely_rows)
             row_numbers += numbers
             widths += batch_widths
-            width = max(width, *batch_widths)
-            limits.check(file, len(widths) * width, limits.TABLE_CELLS, "cells")
             self._starts += [line.split(separator, _KEPT_COLUMNS)[:_KEPT_COLUMNS] for line in batch]
-            like_the_last = parts and set(batch_widths) == {parts[-1][1].shape[1]}
-            part = self._parse_quickly(batch, parts[-1][1]) if like_the_last else None
-            parts.append(part or self._parse(batch, max(batch_widths)))
-        self.row_numbers: Indices = np.array(row_numbers, np.intp)
-        self.widths: Indices = np.array(widths, np.intp)
-        self.numbers: Floats = np.empty((len(widths), width))
-        self.words: Flags = np.zeros((len(widths), width), bool)
-        stop = len(widths)
-        while parts:
-            values, words = parts.pop()
-            rows = slice(stop - len(values), stop)
+            like_the_last = set(batch_widths) == {words.shape[1]} and not notation.doubtful
+            parsed = self._parse_quickly(batch, words) if like_the_last else None
+            values, words = parsed or self._parse(batch, max(batch_widths))
             self.numbers[rows, : values.shape[1]] = values
             self.numbers[rows, values.shape[1] :] = np.nan
             self.words[rows, : values.shape[1]] = words
-            stop = rows.start
+        self.numbers, self.words = self.numbers[: len(widths)], self.words[: len(widths)]
+        self.row_numbers: Indices = np.array(row_numbers, np.intp)
+        self.widths: Indices = np.array(widths, np.intp)
 
     def first_cell(self, row: int) -> str:
         """The first text near the start of a row."""
@@ -100,13 +101,26 @@ class Cells:
         if batch:
             yield numbers, batch
 
+    def _make_room(self, rows: slice, width: int, likely_rows: int) -> None:
+        """Grow the arrays, seldom more than once: rows that are never filled cost no memory."""
+        height, old_width = self.numbers.shape
+        if rows.stop <= height and width <= old_width:
+            return
+        width = max(width, old_width)
+        limits.check(self.file, rows.stop * width, limits.TABLE_CELLS, "cells")
+        height = min(max(likely_rows, 2 * rows.stop), limits.TABLE_CELLS // width)
+        numbers, words = np.empty((height, width)), np.zeros((height, width), bool)
+        numbers[: rows.start, :old_width] = self.numbers[: rows.start]
+        numbers[: rows.start, old_width:] = np.nan
+        words[: rows.start, :old_width] = self.words[: rows.start]
+        self.numbers, self.words = numbers, words
+
     def _parse_rows(self, rows: list[list[str]], width: int) -> tuple[Floats, Flags]:
         cells = [cell.replace(ESCAPED, self.separator) for row in rows for cell in row]
         numbers, words = self.notation.parse(cells)
         return numbers.reshape(len(rows), width), words.reshape(len(rows), width)
 
     def _parse(self, batch: list[str], width: int) -> tuple[Floats, Flags]:
-        limits.check(self.file, len(batch) * width, limits.TABLE_CELLS, "cells")
         rows = [line.split(self.separator) for line in batch]
         return self._parse_rows([row + [""] * (width - len(row)) for row in rows], width)
 
@@ -122,6 +136,10 @@ class Cells:
         rights = [left.pop().rsplit(self.separator, width - stop) for left in lefts]
         run = self.separator.join([*(right.pop(0) for right in rights), ""])
         values = self._parse_run(run)
+        if values is None and not self._has_gaps:
+            # Looking for missing values slows pandas down, so that starts only after a failure.
+            self._has_gaps = True
+            values = self._parse_run(run)
         if values is None or values.size != len(batch) * (stop - start):
             return None
         numbers = np.empty((len(batch), width))
@@ -141,6 +159,7 @@ class Cells:
                 names=["cell"],
                 dtype=float,
                 decimal=self.notation.decimal,
+                na_filter=self._has_gaps,
                 na_values=MISSING,
                 keep_default_na=False,
                 skip_blank_lines=False,

@@ -20,6 +20,8 @@ from plsflow.readers.table import Expected
 _CHECKED_CELLS = 2_000_000
 
 
+# Infinities pass through the guesses about the layout before they are refused.
+@np.errstate(invalid="ignore", over="ignore")
 def build(options: ReadOptions) -> xr.Dataset:
     """Read, join and check every file of a dataset."""
     _check_responses(options)

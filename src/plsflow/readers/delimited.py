@@ -33,10 +33,10 @@ def read_cells(path: Path, source: Source) -> tuple[Cells, list[list[str]]]:
         named = {name: mark for mark, name in _SEPARATORS.items()}
         given = source.separator and named.get(source.separator, source.separator)
         separator = given or _separator(head)
-        _check_size(path, head, separator)
+        rows = _likely_rows(path, head, separator)
         lines = partial(_lines, path, encoding, separator)
-        notation = Notation.detect(_sample(lines(), len(head), separator), source)
-        cells = Cells(path.name, lines, separator, notation)
+        notation = Notation.detect(_sample(lines(), len(head), separator), source, separator)
+        cells = Cells(path.name, lines, separator, notation, rows)
     except (UnicodeError, LookupError) as error:
         raise InputError(
             f"{path.name}: cannot be read as {encoding} text ({error}). "
@@ -83,18 +83,18 @@ def _head(path: Path, encoding: str) -> list[str]:
 def _separator(head: list[str]) -> str:
     lines = [_QUOTED.sub("x", line).strip(" ") for line in head if re.search(r"\w", line)]
     if lines and "," not in lines[0] and all(re.fullmatch(r"-?\d+(,\d+)?", x) for x in lines[1:]):
-        return ";"  # One named column, whose commas can only be decimal.
+        return "\t"  # One named column, whose commas can only be decimal.
     # The table's own lines are the ones with the most digits; titles and notes would mislead.
     digits = [sum(map(line[:500].count, "0123456789")) for line in lines]
     enough = sorted(digits)[len(digits) * 3 // 4] / 2 if lines else 0
     lines = [line for line, count in zip(lines, digits, strict=True) if count >= enough][-20:]
     marks = [mark for mark in _SEPARATORS if 2 * sum(mark in line for line in lines) > len(lines)]
+    if marks == [",", " "] and _spaces_and_decimal_commas(lines, head[0]):
+        return " "
     # Spaces also pad cells and sit inside names, so beside a firmer mark they do not separate.
-    spaced_numbers = all(re.search(r"\d +[-+]?\d+,\d", line) for line in lines[-2:])
-    if " " in marks and len(marks) > 1 and not (marks == [",", " "] and spaced_numbers):
-        marks.remove(" ")
+    marks = [mark for mark in marks if mark != " "] or marks
     if len(marks) < 2:
-        return marks[0] if marks else ";"
+        return marks[0] if marks else "\t"
 
     import clevercsv
 
@@ -103,14 +103,18 @@ def _separator(head: list[str]) -> str:
     return dialect.delimiter if dialect and dialect.delimiter else marks[0]
 
 
-def _check_size(path: Path, head: list[str], separator: str) -> None:
-    size = path.stat().st_size
-    if size > limits.TABLE_CELLS:
-        marks = sum(
-            len(line.split()) if separator == " " else line.count(separator) + 1 for line in head
-        )
-        estimate = size * marks // sum(len(line) + 1 for line in head)
-        limits.check(path.name, estimate, limits.TABLE_CELLS, "cells, by estimate,")
+def _spaces_and_decimal_commas(lines: list[str], first: str) -> bool:
+    spaced = all(re.fullmatch(r"\S+( +[-+]?\d+(,\d+)?([eE][-+]?\d+)?)+", x) for x in lines[-2:])
+    # "lot 2,5" is more likely an id and a number, unless the header has no comma.
+    return spaced and (lines[-1].count(",") > 1 or "," not in first)
+
+
+def _likely_rows(path: Path, head: list[str], separator: str) -> int:
+    """A generous estimate from the first lines. A file that is plainly too large stops here."""
+    heads = path.stat().st_size / max(sum(len(line) + 1 for line in head), 1)
+    cells = (len(line.split()) if separator == " " else line.count(separator) + 1 for line in head)
+    limits.check(path.name, int(heads * sum(cells)), limits.TABLE_CELLS, "cells, by estimate,")
+    return int(1.2 * heads * len(head))
 
 
 def _sample(lines: Iterator[str], count: int, separator: str) -> list[str]:

@@ -1,46 +1,22 @@
-"""Which rows of a sheet are titles, the header, samples and notes."""
+"""Which rows of a sheet are titles, the header and second headers."""
 
 import re
 
 import numpy as np
 
 from plsflow.readers.axis import is_monotonic, nearest
-from plsflow.readers.cells import Cells
 from plsflow.readers.ids import is_id_name
-from plsflow.readers.notation import FAILED_MEASUREMENT, Floats, Indices, folded
+from plsflow.readers.notation import Floats, Indices, folded
+from plsflow.readers.survey import Survey
 from plsflow.readers.table import Expected
 
 _TOP_ROWS = 1000
 _SETTING = re.compile(r"#\s*\S.*|.*[:=]|sep=.*")
-_SUMMARY = re.compile(
-    r"(grand |sub)?totals?|sum|summe|mean|average|avg|mittelwert|moyenne|合计|合計"
-)
-_STATISTIC = re.compile(r"s\.?d\.?|std\.? ?(dev\.?)?|stdev|min(imum)?|max(imum)?|median|count|n|cv")
+_UNITS = re.compile(r"unit|einheit|unidad|单位|単位|^[(\[]")
 
 
-class Survey:
-    """The shape of a sheet's rows, judged on a sample of its columns."""
-
-    def __init__(self, cells: Cells, rows: Indices) -> None:
-        self.cells, self.rows = cells, rows
-        width = cells.numbers.shape[1]
-        spread = np.linspace(0, width - 1, 80).astype(np.intp)
-        self._probed = np.unique(np.r_[np.arange(min(width, 40)), spread])
-        self._numbers = cells.numbers[:, self._probed]
-        self._words = cells.words[:, self._probed]
-        number = ~np.isnan(self._numbers)
-        counts = number.sum(axis=1)
-        # The table is where most of the numbers are, however many lines of preamble there are.
-        ordered = np.sort(counts[rows])
-        usual = ordered[np.searchsorted(ordered.cumsum(), ordered.sum() / 2)]
-        typical = rows[counts[rows] >= usual]
-        self._numeric = number[typical].mean(axis=0) >= 0.5
-        self._filled = counts + self._words.sum(axis=1)
-        self._usual_fill = np.median(self._filled[typical])
-        self._usual_width = np.median(cells.widths[typical])
-        self._half = self._numeric.sum() / 2
-        self._values = number[:, self._numeric].sum(axis=1)
-        self._labels = self._words[:, self._numeric].sum(axis=1)
+class Top(Survey):
+    """The first rows of a sheet."""
 
     def header(self, expected: Expected) -> tuple[int | None, int]:
         """The header row or None, and the first row that is not a title."""
@@ -60,7 +36,12 @@ class Survey:
                 run = [*run, row] if run and self._follows(row, run[-1]) else [row]
                 continue
             above = self._best_of(run, wanted)
-            if above is not None and self._follows(row, run[-1]) and self._is_distinct(above):
+            touches = bool(run) and self._follows(row, run[-1])
+            if (
+                above is not None
+                and touches
+                and (self._names(above, wanted) or self._is_distinct(above))
+            ):
                 break
             if self._is_numeric_header(row, wanted, expected, alone=above is None):
                 return row, row
@@ -80,38 +61,24 @@ class Survey:
             others = body[index + 1 :]
             if not self._half or self._has_failure(row):
                 break
-            unnamed = not self._words[row, ~self._numeric].any() and not self._numeric.all()
-            # One word beside an id may be a sample's faulty value, so it proves nothing.
-            units = not self._values[row] and self._labels[row] > (0 if unnamed else 1)
+            sides = self._words[:, ~self._numeric]
+            unnamed = not sides[row].any() and sides[others[0]].any()
+            # Beside an id, one word, even in every column, may be a sample's failed measurement.
+            several = len({*self._label_texts(row)}) > 1 or _UNITS.search(self._label(row))
+            units = not self._values[row] and self._labels[row] and (unnamed or several)
             steps = np.diff(self._numeric_values(row))
-            steady = len(steps) >= 8 and ((steps >= 0).all() or (steps <= 0).all())
-            axis = steady and self._apart(row, others) > 0.9 and not self._rises_too(others)
+            steady = len(steps) >= (2 if unnamed else 8) and abs(
+                np.sign(steps).sum()
+            ) == np.count_nonzero(steps)
+            axis = (
+                steady
+                and self._apart(row, others) > 0.9
+                and (unnamed or not self._rises_too(others))
+            )
             if not (units or axis or (self._labels[row] and self._apart(row, others) > 0.5)):
                 break
             found.append(row)
         return found
-
-    def footer(self, body: Indices) -> list[int]:
-        """The rows at the end of the body that hold notes or statistics of the columns."""
-        numbers = self.cells.row_numbers
-        first = len(body)
-        sure = len(body)
-        while first > 1 and len(body) - first < 200:
-            row, label = int(body[first - 1]), self._label(int(body[first - 1]))
-            if self._is_note(row, body) or _SUMMARY.fullmatch(label) or self._is_sum(body[:first]):
-                sure = first - 1
-            elif not _STATISTIC.fullmatch(label):
-                break
-            elif numbers[row] > numbers[body[first - 2]] + 1:
-                sure = first - 1  # "Max" alone may be a sample, but not below a blank row.
-            first -= 1
-        return [int(row) for row in body[sure:]]
-
-    def _label(self, row: int) -> str:
-        return folded(self.cells.first_cell(row)).rstrip(":")
-
-    def _follows(self, row: int, above: int) -> bool:
-        return bool(self.cells.row_numbers[row] == self.cells.row_numbers[above] + 1)
 
     def _is_setting(self, row: int) -> bool:
         first = self.cells.first_cell(row)
@@ -128,11 +95,6 @@ class Survey:
     def _is_clean_labels(self, row: int) -> bool:
         whole = self._labels[row] > self._half and self._filled[row] >= self._usual_fill - 1
         return bool(whole and not self._has_failure(row))
-
-    def _has_failure(self, row: int) -> bool:
-        columns = self._probed[self._numeric & self._words[row]]
-        texts = self.cells.row(row) if len(columns) else []
-        return any(FAILED_MEASUREMENT.fullmatch(texts[column]) for column in columns)
 
     def _names(self, row: int, wanted: set[str]) -> bool:
         columns = np.flatnonzero(self.cells.words[row])
@@ -179,7 +141,11 @@ class Survey:
             return True
         if alone and len(others):
             corner = self.cells.row(row)[0]
-            no_corner = not corner and self.cells.words[others[:50], 0].all()
+            side = self.cells.numbers[others[:50], 0]
+            labelled = self.cells.words[others[:50], 0].any() or (
+                len(side) > 3 and is_monotonic(side)
+            )
+            no_corner = not corner and labelled
             named = self._labels[row] and not self._has_failure(row)
             if named or no_corner or is_id_name(corner):
                 return True
@@ -188,6 +154,8 @@ class Survey:
         even = np.allclose(np.diff(values), values[1] - values[0], rtol=0.02, atol=0)
         if self._rises_too(others):
             return self._apart(row, others) > 0.9 and (even or len(values) >= 8)
+        # A short row of whole numbers can rise evenly by chance. pandas numbers columns from 0.
+        even = even and (len(values) >= 5 or values[0] == 0 or not len(others))
         return bool(even or len(values) >= 8 or self._apart(row, others) > 0.9)
 
     def _rises_too(self, rows: Indices) -> bool:
@@ -205,39 +173,3 @@ class Survey:
         value, low, high = self._numbers[row, known], low[known], high[known]
         margin = np.maximum(5 * (high - low), abs(high))
         return float(((value > high + margin) | (value < low - margin)).sum() / max(known.sum(), 1))
-
-    def _is_note(self, row: int, body: Indices) -> bool:
-        index = int(np.searchsorted(body, row))
-        # Notes come after a blank row, or after other notes that do.
-        tail = body[max(index - 10, 0) : index + 1]
-        full = np.flatnonzero(self._filled[tail[:-1]] > self._usual_fill / 2)
-        tail = tail[full[-1] if len(full) else 0 :]
-        after_gap = bool((np.diff(self.cells.row_numbers[tail]) > 1).any())
-        short = self.cells.widths[row] < self._usual_width
-        if self._values[row]:
-            return bool(
-                after_gap
-                and short
-                and self._words[row].any()
-                and self._filled[row] < self._usual_fill / 2
-            )
-        if self._has_failure(row):
-            return False
-        if self.cells.separator == " " and self.cells.widths[row] != self._usual_width:
-            return True
-        if self._filled[row] > max(1, self._usual_fill / 2):
-            return False
-        # An id with no values is still a sample.
-        spaces = max(self.cells.first_cell(other).count(" ") for other in body[: min(index, 50)])
-        prose = self.cells.first_cell(row).count(" ") > spaces
-        stray = self._labels[row] and self._usual_fill > 1
-        return bool(after_gap or prose or stray or (short and self._filled[row] == 1))
-
-    def _is_sum(self, body: Indices) -> bool:
-        """Whether the last row, with no label, adds up the others."""
-        last = body[-1]
-        if len(body) < 5 or self._half < 1 or self._words[last].any() or not self._values[last] > 1:
-            return False
-        known = self._numeric & np.isfinite(self._numbers[last])
-        totals = np.nansum(self._numbers[body[:-1]][:, known], axis=0)
-        return bool(totals.all() and np.allclose(totals, self._numbers[last, known], 1e-6, 0))

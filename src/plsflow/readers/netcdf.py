@@ -27,10 +27,7 @@ def read_table(path: Path, source: Source, expected: Expected) -> Table:
         # A file that is closed here opens itself again when lazy values are asked for.
         name = _matrix_name(path.name, raw, source.matrix, expected)
         _check_size(path.name, raw[name])
-        if raw[name].dtype != np.float64:
-            # Decoding is lazy where astype is not, and a float64 scale makes it yield float64.
-            raw[name].attrs["scale_factor"] = np.float64(raw[name].attrs.get("scale_factor", 1))
-            raw[name].attrs["add_offset"] = np.float64(raw[name].attrs.get("add_offset", 0))
+        _decode_as_float64(raw.variables[name])
         dataset = xr.decode_cf(raw, decode_times=False, decode_timedelta=False)
         array = dataset[name]
         if array.ndim == 3:
@@ -83,6 +80,17 @@ def _check_size(file: str, array: xr.DataArray) -> None:
     limits.check(file, max(array.shape), limits.SAMPLES, "samples", "Keep fewer.")
     if not array.size:
         raise InputError(f"{file}: {array.name} is empty. Export it again.")
+
+
+def _decode_as_float64(variable: xr.Variable) -> None:
+    """Decoding is lazy where astype is not, and a float64 scale makes it yield float64."""
+    if variable.dtype != np.float64:
+        attrs = variable.attrs
+        attrs["scale_factor"] = np.float64(attrs.get("scale_factor", 1))
+        attrs["add_offset"] = np.float64(attrs.get("add_offset", 0))
+        # With a fill value of NaN, xarray would keep the stored type.
+        if np.isnan(attrs.get("_FillValue", 0)):
+            del attrs["_FillValue"]
 
 
 def _flat(array: xr.DataArray, source: Source, spectral: bool | None) -> tuple[Hashable, Matrix]:

@@ -23,6 +23,7 @@ _ABOUT_THE_MODEL = {"derive", "classes", "missing", "axis_tolerance", "spectral"
 _Layout = dict[str, Any]
 
 
+@np.errstate(invalid="ignore", over="ignore")
 def build_new(path: Path, variables: Labels, responses: list[str], stored: _Layout) -> xr.Dataset:
     """The samples of a file, or of a folder with a file for each of the model's blocks."""
     variables = variables.astype(float if variables.dtype.kind in "fiu" else str)

@@ -61,9 +61,11 @@ class Notation:
     decimal: str = "."
     thousands: str | None = None
     missing: tuple[str, ...] = ()
+    doubtful: bool = False
+    """Whether 1.234 could also be 1234, and so counts as a word."""
 
     @classmethod
-    def detect(cls, cells: Iterable[str], source: Source) -> "Notation":
+    def detect(cls, cells: Iterable[str], source: Source, separator: str = "") -> "Notation":
         """The marks that the user gave, or else those that only one reading allows."""
         decimals: Counter[str] = Counter()
         groupings: Counter[str] = Counter()
@@ -78,7 +80,10 @@ class Notation:
         decimal = source.decimal or ("," if comma and source.thousands != "," else ".")
         del groupings[decimal]
         thousands = source.thousands or (groupings.most_common(1)[0][0] if groupings else None)
-        return cls(decimal, None if thousands == decimal else thousands, tuple(source.missing))
+        # Semicolons come from the countries that write 1.234 for a thousand and more.
+        doubtful = separator == ";" and not (decimals or source.decimal or source.thousands)
+        thousands = None if thousands == decimal else thousands
+        return cls(decimal, thousands, tuple(source.missing), doubtful)
 
     def parse(self, cells: Sequence[str]) -> tuple[Floats, Flags]:
         """Each cell's number or NaN, and whether it is a word."""
@@ -95,7 +100,7 @@ class Notation:
 
     def _number(self, cell: str) -> float | None:
         text = plain_signs(cell.strip(_PADDING))
-        if self._pattern.fullmatch(text):
+        if self._pattern.fullmatch(text) and not (self.doubtful and TWO_READINGS.fullmatch(text)):
             return float(text.replace(self.thousands or "_", "").replace(",", "."))
         if text.casefold().replace(" ", "") in self._missing_words:
             return math.nan

@@ -4,12 +4,13 @@ import re
 
 import numpy as np
 
-from plsflow.readers.axis import is_monotonic, is_regular, is_smooth, series_in, units_in
+from plsflow.readers.axis import Series, is_monotonic, is_regular, is_smooth, series_in, units_in
 from plsflow.readers.ids import is_id_name
 from plsflow.readers.notation import folded
 from plsflow.readers.table import Expected, Table
 
 _AXIS_NAME = re.compile(r"wave|wellenl|longueur|longitud|raman|shift|lambda|λ|波长|波長|波数|m/z")
+_EXAMINED_ROWS = 5000
 _CLOCK_NAME = re.compile(r"time|date|day|hour|year|min|sec|zeit|depth|temp|^t\b")
 
 
@@ -23,44 +24,42 @@ def samples_are_columns(table: Table, expected: Expected) -> bool:
     corner = folded(table.names[0]) if table.has_header else ""
     if corner in wanted and not table.words[:, 0].any():
         return False
-    # No instrument has this many points, and a tall table's labels are slow to examine.
-    if len(table) > 500_000:
-        return False
     labels = table.text(0)
-    if table.has_header and wanted & set(map(folded, labels[table.words[:, 0]])):
+    if table.has_header and wanted and wanted & set(map(folded, labels[table.words[:, 0]])):
         return True
-    found = series_in(labels.tolist(), range(len(labels)), table.decimal)
-    if not expected.predictors or not found or len(found[0].columns) < 0.6 * len(table):
+    top = labels[:_EXAMINED_ROWS].tolist()
+    found = series_in(top, range(len(top)), table.decimal)
+    if not expected.predictors or not found or len(found[0].columns) < 0.6 * len(top):
         return False
     down = found[0]
-    if down.is_counter() or not down.is_axis():
+    if not down.is_axis() or np.mean(np.diff(down.positions) == 0) > 0.1:
         return False
-    if down.units:
-        return True
-    if down.prefix not in ("", "x") or np.mean(np.diff(down.positions) == 0) > 0.1:
-        return False
+    if down.units or down.prefix not in ("", "x"):
+        return bool(down.units)
     across = series_in(table.names, range(1, len(table.names)), table.decimal)
     axis_across = table.has_header and bool(across) and across[0].is_axis()
     if _AXIS_NAME.search(corner) or units_in(corner):
         return not axis_across or len(down.columns) > len(across[0].columns)
     if (axis_across and not across[0].prefix) or _CLOCK_NAME.search(corner):
         return False
-    if not (is_monotonic(down.positions) and is_regular(down.positions)):
+    return _values_show_an_axis(table, down, corner)
+
+
+def _values_show_an_axis(table: Table, down: Series, corner: str) -> bool:
+    """Tell an axis with no telling name from ids or sorted concentrations, which also rise."""
+    positions = down.positions
+    large = abs(positions).max() >= 100 or len(table) >= 200
+    if not (large and is_monotonic(positions) and is_regular(positions)):
         return False
-    # Ids such as 1001, 1002 also rise evenly, but their columns are not curves.
+    alone = len(table.names) == 2
     curves = is_smooth(table.numbers[down.columns, 1:5].T)
+    like_spectra = curves and (alone or _alike(table))
     if corner:
-        return (
-            curves
-            and len(table) >= 50
-            and (len(table.names) == 2 or not is_id_name(corner))
-            and _alike(table)
-        )
-    whole = bool((down.positions % 1 == 0).all())
-    like_ids = whole and abs(down.positions[1] - down.positions[0]) == 1
-    return curves or (
-        len(table) >= 20 and not like_ids and (table.has_header or len(table.names) <= 4)
-    )
+        return like_spectra and len(table) >= 50 and (alone or not is_id_name(corner))
+    if not table.has_header:
+        return like_spectra or (alone and len(table) >= 20)
+    like_ids = (positions % 1 == 0).all() and abs(positions[1] - positions[0]) == 1
+    return like_spectra if like_ids else curves or len(table) >= 20
 
 
 def _alike(table: Table) -> bool:

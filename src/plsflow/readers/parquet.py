@@ -20,8 +20,9 @@ def read_table(path: Path, source: Source) -> Table:
     columns = sorted(
         zip(content.column_names, content.columns, strict=True), key=lambda c: c[0] not in index
     )
+    # Through pandas, since pyarrow's own to_numpy gives a missing category a real label.
     arrays = (
-        ("" if name.startswith("__index_level_") else name, values.to_numpy())
+        ("" if name.startswith("__index_level_") else name, values.to_pandas().to_numpy())
         for name, values in columns
     )
     notation = Notation(source.decimal or ".", source.thousands, tuple(source.missing))

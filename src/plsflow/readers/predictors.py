@@ -102,7 +102,13 @@ def _guess(
 ) -> tuple[list[int], dict[int, str]]:
     if courses := time_courses.columns_in(table.names, free):
         return courses, dict.fromkeys(sorted({*free} - {*courses}), "not a time course")
-    axes = [series for series in found if _is_spectrum(table, series, len(free))]
+    # Many columns that are only numbered belong together, even if they are no curves.
+    axes = [
+        series
+        for series in found
+        if _is_spectrum(table, series, len(free))
+        or (not series.prefix and len(series.columns) >= 20)
+    ]
     if axes and source.spectral is not False:
         columns = sorted(int(column) for series in axes for column in series.columns)
         others = sorted({*free} - {*columns})

@@ -6,8 +6,10 @@ from functools import cache
 import numpy as np
 
 from plsflow.errors import InputError, listing
+from plsflow.readers.axis import is_monotonic, series_in
 from plsflow.readers.cells import Cells
-from plsflow.readers.header import Survey
+from plsflow.readers.footer import Bottom
+from plsflow.readers.header import Top
 from plsflow.readers.ids import is_id_name
 from plsflow.readers.notation import Indices, Texts
 from plsflow.readers.options import Source
@@ -24,11 +26,11 @@ def tabulate(cells: Cells, layout: list[list[str]], source: Source, expected: Ex
             raise InputError(f"{cells.file}: row {source.header} is empty. Correct `header`.")
     if not len(rows):
         raise InputError(f"{cells.file}: there is no data in it. Export it again.")
-    survey = Survey(cells, rows)
+    top = Top(cells, rows)
     header: int | None = int(rows[0])
     start = int(rows[0])
     if not source.header:
-        header, start = survey.header(expected)
+        header, start = top.header(expected)
     if source.header is False:
         header = None
         start = start if source.skip_rows is None else int(rows[0])
@@ -37,9 +39,9 @@ def tabulate(cells: Cells, layout: list[list[str]], source: Source, expected: Ex
         raise InputError(f"{cells.file}: there are no samples below the header. Add some rows.")
 
     guess = source.skip_rows is None
-    below = survey.footer(body) if guess else []
+    below = Bottom(cells, rows).footer(body) if guess else []
     body = body[: len(body) - len(below)]
-    second = survey.second_headers(body) if guess and header is not None else []
+    second = top.second_headers(body) if guess and header is not None else []
     table, _ = _by_rows(cells, header, body[len(second) :], second)
     turned = source.samples_in == "columns"
     if turned or (source.samples_in is None and samples_are_columns(table, expected)):
@@ -61,6 +63,10 @@ def tabulate(cells: Cells, layout: list[list[str]], source: Source, expected: Ex
         "by `skip_rows`": skipped,
     }
     notes = []
+    if table.axis_name is not None and source.samples_in is None and len(table) > 1:
+        notes.append(
+            f"{cells.file}: each column is read as a sample (`samples_in` overrides this)."
+        )
     for why, some in left_out.items():
         if len(some):
             text = f"{_quote_rows(cells, list(some))} left out {why}"
@@ -94,7 +100,7 @@ def _by_rows(
     else:
         names = _column_names(cells, header, body)
         for row in second:
-            names = [name or below for name, below in zip(names, cells.row(row), strict=True)]
+            names = _merged_names(names, cells.row(row), cells.notation.decimal)
         columns = np.flatnonzero(filled | np.array([bool(name) for name in names]))
         names = [names[column] for column in columns]
 
@@ -124,11 +130,25 @@ def _column_names(cells: Cells, header: int, body: Indices) -> list[str]:
     return names
 
 
+def _merged_names(names: list[str], below: list[str], decimal: str) -> list[str]:
+    """The header, completed by a second one. An axis below gives better names than NIR or V1."""
+
+    def axis_columns(labels: list[str]) -> set[int]:
+        found = series_in(labels, range(len(labels)), decimal)
+        axis = found and found[0].is_axis() and is_monotonic(found[0].positions)
+        return set(found[0].columns.tolist()) if axis else set()
+
+    lower = set() if axis_columns(names) else axis_columns(below)
+    return [below[i] if i in lower else name or below[i] for i, name in enumerate(names)]
+
+
 def _has_row_names(cells: Cells, first_name: str, body: Indices, last: int) -> bool:
     """Whether rows one cell longer than the header start with a name, as R writes them."""
     if not (cells.words[body, last] | ~np.isnan(cells.numbers[body, last])).any():
         return False
-    measured = bool((cells.numbers[body, 1] % 1 > 0).any())
+    # If the first name plainly belongs to the first cell, the extra cell is elsewhere.
+    text_then_number = cells.words[body, 0].all() and not cells.words[body, 1].any()
+    measured = text_then_number or (cells.numbers[body, 1] % 1 > 0).any()
     distinct = len(set(np.array(cells.column(0), object)[body])) == len(body)
     named = not (cells.numbers[body, 0] % 1 > 0).any()
     return distinct and named and not (measured and is_id_name(first_name))

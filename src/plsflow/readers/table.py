@@ -164,6 +164,9 @@ class Table:
         if not words.any():
             return False
         texts = self.text(column)[words][:1000]
+        # One or two words among numbers, such as "absent", stand for measurements however many.
+        if len(set(texts)) <= 2 and np.isfinite(self.numbers[:, column]).any():
+            return False
         failed = np.mean([bool(FAILED_MEASUREMENT.fullmatch(t)) and not _is_date(t) for t in texts])
         return bool(words.sum() * (1 - 2 * failed) > np.isfinite(self.numbers[:, column]).sum())
 

@@ -38,7 +38,7 @@ def read_cells(path: Path, source: Source, holding: Sequence[str]) -> tuple[Cell
     layout = [["Format", "workbook"], ["Sheet", sheet]]
     if others:
         layout.append(["Other sheets", f"{listing(others)}; choose one with `sheet`"])
-    return Cells(label, lambda: iter(lines), "\t", notation), layout
+    return Cells(label, lambda: iter(lines), "\t", notation, len(lines)), layout
 
 
 def _check_size(path: Path) -> None:

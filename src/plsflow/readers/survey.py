@@ -1,0 +1,46 @@
+"""The shape of a sheet's rows, judged on a sample of its columns."""
+
+import numpy as np
+
+from plsflow.readers.cells import Cells
+from plsflow.readers.notation import FAILED_MEASUREMENT, Indices, folded
+
+
+class Survey:
+    """For each row: how many cells are filled, and its values and labels in the numeric columns."""
+
+    def __init__(self, cells: Cells, rows: Indices) -> None:
+        self.cells, self.rows = cells, rows
+        width = cells.numbers.shape[1]
+        spread = np.linspace(0, width - 1, 80).astype(np.intp)
+        self._probed = np.unique(np.r_[np.arange(min(width, 40)), spread])
+        self._numbers = cells.numbers[:, self._probed]
+        self._words = cells.words[:, self._probed]
+        number = ~np.isnan(self._numbers)
+        counts = number.sum(axis=1)
+        # The table is where most of the numbers are, however many lines of preamble there are.
+        ordered = np.sort(counts[rows])
+        usual = ordered[np.searchsorted(ordered.cumsum(), ordered.sum() / 2)]
+        typical = rows[counts[rows] >= usual]
+        self._numeric = number[typical].mean(axis=0) >= 0.5
+        self._filled = counts + self._words.sum(axis=1)
+        self._usual_fill = np.median(self._filled[typical])
+        self._usual_width = np.median(cells.widths[typical])
+        self._half = self._numeric.sum() / 2
+        self._values = number[:, self._numeric].sum(axis=1)
+        self._labels = self._words[:, self._numeric].sum(axis=1)
+
+    def _label(self, row: int) -> str:
+        return folded(self.cells.first_cell(row)).rstrip(":")
+
+    def _follows(self, row: int, above: int) -> bool:
+        return bool(self.cells.row_numbers[row] == self.cells.row_numbers[above] + 1)
+
+    def _label_texts(self, row: int) -> list[str]:
+        """A row's words in the columns of numbers."""
+        columns = self._probed[self._numeric & self._words[row]]
+        texts = self.cells.row(row) if len(columns) else []
+        return [texts[column] for column in columns]
+
+    def _has_failure(self, row: int) -> bool:
+        return any(map(FAILED_MEASUREMENT.fullmatch, self._label_texts(row)))
