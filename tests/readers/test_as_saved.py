@@ -38,6 +38,18 @@ def check(folder, case):
         assert np.nansum(data.Y.sel(response=name)) == pytest.approx(total), case["id"]
 
 
+def test_options_read_a_vendor_export_that_is_refused_by_default(reference):
+    data = read(
+        reference / "as-saved/biocrates_lod/Batch1_LC.txt",
+        predictors={"from": "Ala", "to": "TMAO"},
+        ignore="* Status",
+        missing=["inf", "-inf", "∞"],
+        skip_rows=[3, 4],
+    )
+    assert data.X.shape == (309, 106)
+    assert np.nansum(data.X) == pytest.approx(2140685086.69)
+
+
 def test_each_saved_file_gives_its_true_contents_or_names_the_cause(reference):
     folder = reference / "as-saved"
     for case in json.loads((folder / "index.json").read_text(encoding="utf-8")):

@@ -24,7 +24,8 @@ JCAMP = (
 @pytest.mark.parametrize(
     "text",
     [
-        "id,set,lot,kind,y,900 nm,902 nm,904 nm\n07,a,u,oak,1.5,1,3,2\n07,a,u,,,4,,5\n8,b,v,ash,2,9,7,8\n",
+        "id,set,lot,kind,y,900 nm,902 nm,904 nm\n07,a,u,oak,1.5,1,3,2\n"
+        "07,a,u,,,4,,5\n8,b,v,ash,2,9,7,8\n",
         "set,lot,kind,y,p,q\na,u,oak,1.5,1,3\na,u,oak,2,4,1\nb,v,ash,2,9,7\n",
     ],
 )
@@ -62,7 +63,7 @@ def test_infinity_in_netcdf_names_the_sample(tmp_path):
 
 def test_parquet_keeps_its_index_as_ids(tmp_path, curves):
     frame = pd.DataFrame(curves[1], [f"00{n}" for n in range(6)], curves[0].astype(str))
-    frame.assign(kind=pd.Categorical(list("ababa") + [None])).to_parquet(tmp_path / "x.parquet")
+    frame.assign(kind=pd.Categorical([*"ababa", None])).to_parquet(tmp_path / "x.parquet")
     data = read(tmp_path / "x.parquet", responses="kind")
     assert_array_equal(data.X, curves[1])
     assert_array_equal(data.Y[:, 0], [0, 1, 0, 1, 0, np.nan])
@@ -78,7 +79,7 @@ def test_matlab_variables_are_found_by_shape_or_named(tmp_path, curves):
     assert_array_equal(data["variable"], axis)
     assert list(data["id"]) == list("abcdef")
     scipy.io.savemat(tmp_path / "x.mat", content | {"snv": 2 * spectra})
-    with pytest.raises(InputError, match="several variables.*`matrix: nir`"):
+    with pytest.raises(InputError, match=r"several variables.*`matrix: nir`"):
         read(tmp_path / "x.mat", responses="fat")
     assert_array_equal(read(tmp_path / "x.mat", matrix="snv", axis="nm").X, 2 * spectra)
 

@@ -23,14 +23,14 @@ SAME_TABLE = {
     "export details": "Operator:,Jo\nSamples,3\n\n" + PLAIN,
     "comments": "# made by, the lab, on, Monday\n# version 2\n" + PLAIN,
     "a row of units": f"{HEADER}\n,%,mg,mg\n{BODY}",
-    "empty rows and columns": ",id,y,,a,b,\n\n,s1,1.5,,2.25,7,\n,,,,,,\n,s2,2.5,,0.5,3,\n,s3,4.5,,1.75,9,\n",
+    "empty rows and columns": (
+        ",id,y,,a,b,\n\n,s1,1.5,,2.25,7,\n,,,,,,\n,s2,2.5,,0.5,3,\n,s3,4.5,,1.75,9,\n"
+    ),
     "notes below": PLAIN + "\nMeasured twice\nSource: the lab,,,\n",
     "totals below": PLAIN + "Mean,2.83,1.5,6.33\nSD,1.5,0.9,3.1\n",
     "an unnamed id column": PLAIN.removeprefix("id"),
     "R's short header": PLAIN.removeprefix("id,"),
-    "an index beside the id": ",id,y,a,b\n0,s1,1.5,2.25,7\n1,s2,2.5,0.5,3\n2,s3,4.5,1.75,9\n".replace(
-        ",id", "index,id"
-    ),
+    "an index beside the id": ",id,y,a,b\n0,s1,1.5,2.25,7\n1,s2,2.5,0.5,3\n2,s3,4.5,1.75,9\n",
     "capitals": PLAIN.replace("id,y", "ID,Y"),
     "samples in columns": "id,s1,s2,s3\ny,1.5,2.5,4.5\na,2.25,0.5,1.75\nb,7,3,9\n",
 }
@@ -46,6 +46,11 @@ def assert_plain(data):
 @pytest.mark.parametrize("layout", SAME_TABLE)
 def test_each_layout_gives_the_same_table(write, layout):
     assert_plain(read(write(SAME_TABLE[layout]), responses="y"))
+
+
+def test_a_last_column_of_ids_with_spaces_does_not_hide_the_commas(write):
+    data = read(write("a,y,sample\n12,0.5,lot 1\n7,2.5,lot\u00a02\n"), responses="y")
+    assert list(data["id"]) == ["lot 1", "lot 2"]
 
 
 def test_dataset_has_the_promised_types(write):

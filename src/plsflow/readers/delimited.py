@@ -104,7 +104,8 @@ def _separator(head: list[str]) -> str:
 
 
 def _spaces_and_decimal_commas(lines: list[str], first: str) -> bool:
-    spaced = all(re.fullmatch(r"\S+( +[-+]?\d+(,\d+)?([eE][-+]?\d+)?)+", x) for x in lines[-2:])
+    number = r"[-+]?\d+(,\d+)?([eE][-+]?\d+)?"
+    spaced = all(re.fullmatch(rf"([^\s,]+|{number})( +{number})+", line) for line in lines[-2:])
     # "lot 2,5" is more likely an id and a number, unless the header has no comma.
     return spaced and (lines[-1].count(",") > 1 or "," not in first)
 

@@ -70,6 +70,8 @@ def _best_reading(path: Path, variables: Labels, responses: list[str], stored: _
     for keys in (stored.keys() - _POSITIONAL, stored.keys(), stored.keys() & _ABOUT_THE_MODEL):
         if (attempt := {key: stored[key] for key in keys}) not in attempts:
             attempts.append(attempt)
+    # Ids only label the predictions, so a gap among them need not stop the reading.
+    attempts.append(attempts[0] | {"id": False})
     faults: list[InputError] = []
     partial: list[tuple[int, Samples]] = []
     for attempt in attempts:

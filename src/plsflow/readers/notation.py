@@ -35,8 +35,8 @@ _FRACTION = re.compile(r"[-+]?[\d.,' ]*([.,])\d+(?:[eE][-+]?\d+)?")
 
 
 def clean(text: str) -> str:
-    """Text without padding, with one spelling for each accent."""
-    return unicodedata.normalize("NFC", text.strip(_PADDING))
+    """Text without padding, with one spelling for each accent and for the space."""
+    return unicodedata.normalize("NFC", text.strip(_PADDING)).replace("\u00a0", " ")
 
 
 def folded(text: str) -> str:

@@ -68,4 +68,4 @@ def _alike(table: Table) -> bool:
     columns = columns[np.isfinite(columns).all(axis=1)]
     if len(columns) < 3 or not columns.std(axis=0).all():
         return False
-    return bool(np.median(np.corrcoef(columns.T)) > 0.8)
+    return bool(np.median(np.diagonal(np.corrcoef(columns.T), 1)) > 0.8)
