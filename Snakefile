@@ -1,9 +1,8 @@
-"""From tables of samples to validated MLR, PCR and PLS models, each with a report.
-
-    snakemake --cores all [--configfile CONFIG.yaml]
-
-Without a config file, this runs the example. config/README.md lists the keys.
-"""
+# From tables of samples to validated MLR, PCR and PLS models, each with a report.
+#
+#     snakemake --cores all [--configfile CONFIG.yaml]
+#
+# Without a config file, this runs the example. config/README.md lists the keys.
 
 import sys
 from pathlib import Path
@@ -35,11 +34,11 @@ include: "workflow/rules/deliver.smk"
 
 
 rule all:
+    default_target: True
     input:
         [jobs.everywhere(file) for file in (MODEL, PAGE, SUMMARY, *TABLES)],
         jobs.new_predictions(NEW_PREDICTIONS),
         INDEX,
-    default_target: True
 
 
 onstart:

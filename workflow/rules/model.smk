@@ -59,10 +59,10 @@ rule permute:
         shuffled=SHUFFLED,
     log:
         jobs.path("{dataset}/logs/recipes/{recipe}/permute-{shard}.log"),
-    group:
-        jobs.group("permute")
     # The longest job of a recipe starts first, and the others fill the cores beside it.
     priority: 1
+    group:
+        jobs.group("permute")
     conda:
         "../envs/plsflow.yaml"
     threads: jobs.threads("permute")

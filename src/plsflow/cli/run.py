@@ -76,6 +76,8 @@ def _single(data: Path, keys: dict[str, Any]) -> Project:
     from plsflow.readers.paths import expand
 
     dataset = Dataset.parse({"responses": [], **keys, "file": data})
+    if not dataset.responses:
+        click.echo("No response was named with -y, so this is a PCA alone.", err=True)
     dataset.input_files()  # A mistyped path is told at once, and leaves no folder behind.
     folders = [file.parent.resolve() for file in expand(data)]
     name = data.stem if data.is_file() else Path(os.path.commonpath(folders)).name

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 
 from plsflow.analysis.options import DEFAULT_CHOICE, Choice, ModelOptions, Recipe, ValidationOptions
-from plsflow.readers.options import ReadOptions, _SourceOrPath
+from plsflow.readers.options import ReadOptions, SourceOrPath
 from plsflow.report.options import ReportOptions
 from plsflow.settings import OneOrMore
 
@@ -46,7 +46,7 @@ class Dataset(Analysis, ReadOptions):
 
     responses: OneOrMore[str]
     """The columns to predict. A column of text is a classification; [] asks for PCA alone."""
-    predict: OneOrMore[_SourceOrPath] = Field(default=[])
+    predict: OneOrMore[SourceOrPath] = Field(default=[])
     """Files of new samples to predict: each a path, or `file` and its layout."""
 
     def resolved(self, base: Path) -> Self:

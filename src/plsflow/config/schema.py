@@ -3,17 +3,25 @@
 import json
 from typing import Any
 
-from pydantic import create_model
+from pydantic import ConfigDict, Field
 
 from plsflow.config.families import FAMILY_KEYS
 from plsflow.config.model import Config, Dataset
 
 
+class _Document(Config):
+    """A plsflow config. Paths are relative to the config file."""
+
+    model_config = ConfigDict(title="plsflow config")
+
+    # A run checks each dataset only after filling in what it inherits.
+    datasets: dict[str, Dataset] = Field(min_length=1)  # type: ignore[assignment]
+    """The datasets, by name."""
+
+
 def schema() -> dict[str, Any]:
     """The schema of a config file."""
-    whole = create_model(
-        "Config", __base__=Config, __doc__=Config.__doc__, datasets=(dict[str, Dataset], ...)
-    ).model_json_schema()
+    whole = _Document.model_json_schema()
     dataset = whole["$defs"]["Dataset"]
     for key, description in FAMILY_KEYS.items():
         dataset["properties"][key] = {"type": "string", "description": description}

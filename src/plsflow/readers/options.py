@@ -117,7 +117,7 @@ class Source(Settings):
         return self.model_copy(update={"file": _absolute(self.file, base)})
 
 
-_SourceOrPath = Annotated[
+SourceOrPath = Annotated[
     Source,
     BeforeValidator(
         lambda given: {"file": given} if isinstance(given, str | Path) else given,
@@ -131,7 +131,7 @@ class ReadOptions(Source):
 
     responses: OneOrMore[str] = Field(default=[])
     """The columns to predict. A column of text is a classification."""
-    response_file: _SourceOrPath | None = None
+    response_file: SourceOrPath | None = None
     """Another file with the responses, joined by sample id: a path, or `file` and its layout."""
     response_sheet: str | None = None
     """The sheet with the responses, in `response_file` or else in `file`."""
@@ -145,7 +145,7 @@ class ReadOptions(Source):
     """The test set, which takes no part in fitting or choosing the model."""
     exclude: OneOrMore[str] = Field(default=[])
     """Ids of samples to leave out."""
-    blocks: dict[str, _SourceOrPath] = Field(default={})
+    blocks: dict[str, SourceOrPath] = Field(default={})
     """More predictor files by name, joined by sample id: each a path, or `file` and its layout."""
 
     def resolved(self, base: Path) -> Self:

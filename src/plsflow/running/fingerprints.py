@@ -25,7 +25,7 @@ def input_checksum(path: Path) -> str:
 @cache
 def software(step: str) -> dict[str, str]:
     """The versions and the code that a step's result depends on."""
-    unused = _LAUNCHING if step in ("report", "index") else _LAUNCHING | _DRAWING
+    unused = _LAUNCHING if step in ("report", "index", "predict") else _LAUNCHING | _DRAWING
     code = [file for file in _library_files() if file.relative_to(PACKAGE).parts[0] not in unused]
     code += [PACKAGE / "running" / "job.py", ROOT / "scripts" / f"{step}.py"]
     return {

@@ -6,6 +6,7 @@ import gc
 import json
 import logging
 import os
+import resource
 import runpy
 import sys
 import traceback
@@ -113,6 +114,9 @@ def run(script: str, request: Path, files: dict[str, str | list[str]]) -> int:
         traceback.print_exc()
         _leave_message(request.with_suffix(CRASH), f"{type(error).__name__}: {error}")
         return 1
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    peak_mb = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print(f"Done, with {usage.ru_utime + usage.ru_stime:.1f} s of CPU and {peak_mb:.0f} MB.")
     return 0
 
 

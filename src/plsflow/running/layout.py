@@ -37,7 +37,7 @@ def folder_name(name: str) -> str:
     safe = _UNSAFE.sub("_", name).encode(errors="replace")[:_LONGEST_BYTES].decode(errors="ignore")
     if name and safe == name and name.casefold() != INDEX:
         return name
-    return f"{safe}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:6]}"
+    return f"{safe or '_'}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:6]}"
 
 
 def folder_names(names: Iterable[str], kind: str) -> list[str]:

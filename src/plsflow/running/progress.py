@@ -10,7 +10,7 @@ from typing import Any
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-_NEWS_SECONDS = 5
+_NEWS_SECONDS = 4
 # A failed job is explained once, at the end of the run. Snakemake's own log keeps all of this.
 _TOLD_LATER = (
     "RuleException",
@@ -39,7 +39,7 @@ class LogHandler(LogHandlerBase):
             case LogEvent.RUN_INFO:
                 self.total = told["stats"]["total"] - told["stats"].get("all", 0)
             case LogEvent.JOB_INFO if told["log"]:
-                label = " ".join([told["rule_name"], *told["wildcards"].values()])
+                label = _label(told["rule_name"], **told["wildcards"])
                 self.running[told["jobid"]] = (label, Path(told["log"][0]).absolute())
             case LogEvent.JOB_FINISHED if told["job_id"] in self.running:
                 self.finished += 1
@@ -77,9 +77,15 @@ class LogHandler(LogHandlerBase):
             for label, log in list(self.running.values()):
                 with suppress(OSError, IndexError):
                     line = log.read_text("utf-8", errors="replace").splitlines()[-1]
-                    if line != said.get(label):
-                        said[label] = line
+                    # The first sighting is silent, so that quick jobs stay at one line.
+                    if label in said and line != said[label]:
                         _say(f"  {label}: {line}")
+                    said[label] = line if label in said else ""
+
+
+def _label(rule: str, dataset: str = "", **others: str) -> str:
+    details = [f"{name} {value}" for name, value in others.items() if value != "0"]
+    return ", ".join([f"{rule} {dataset}".strip(), *details])
 
 
 def _say(line: str) -> None:
