@@ -8,7 +8,22 @@ __version__ = "0.1.0"
 # Loaded on first use, so that `plsflow --help` and each job pay only for what they call.
 _HOMES = {
     "InputError": "errors",
+    "bootstrap": "diagnostics.summary",
+    "cross_covariance": "models.decomposition",
+    "cross_validate": "validation.cross_validation",
+    "decompose": "models.decomposition",
+    "diagnose": "diagnostics.summary",
+    "fit": "models.fitting",
+    "jackknife": "diagnostics.summary",
+    "left_null_space": "models.decomposition",
+    "load": "prediction.model_file",
+    "notes": "metadata",
+    "null_space": "models.decomposition",
+    "predict": "prediction.predicting",
+    "pseudoinverse": "models.decomposition",
     "read": "readers",
+    "save": "prediction.model_file",
+    "transform": "prediction.predicting",
 }
 __all__ = list(_HOMES)
 

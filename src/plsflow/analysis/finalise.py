@@ -1,0 +1,229 @@
+"""One response: choose, repeat the choice in the outer folds, and describe the winner."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from plsflow.analysis import portrait, verdict
+from plsflow.analysis.ranking import Field
+from plsflow.analysis.workbench import Workbench
+from plsflow.diagnostics.predictor import Predictor, Target
+from plsflow.diagnostics.refits import HeldOut, limits_of
+from plsflow.diagnostics.variables import jackknife_intervals
+from plsflow.metadata import attributes
+from plsflow.models import classes
+from plsflow.models.fitting import fit_notes
+from plsflow.models.labelling import Variables, labelled
+from plsflow.prediction.finished import Finished
+from plsflow.prediction.predicting import judged
+from plsflow.solvers.arrays import Array, Mask
+from plsflow.solvers.methods import METHODS
+from plsflow.validation.choice import Contest, choose
+from plsflow.validation.figures import class_figures, regression_figures
+
+
+class Finaliser:
+    def __init__(self, bench: Workbench, field: Field, place: int, rule: str, seed: int) -> None:
+        self.bench, self.field, self.place, self.study = bench, field, place, bench.study
+        self.name, self.columns = self.study.names[place], bench.task.columns(place)
+        self.labels = bench.task.labels
+        self.contests: dict[int, Contest] = {}
+        if field.validated:
+            self.contests = field.contests(place, seed, self._fit_errors)
+        self.choices = {level: choose(own, rule) for level, own in self.contests.items()}
+        self.chosen = self.choices[0] if self.choices else field.unvalidated_choice()
+        self.target = self._target(self.chosen)
+        self.variables: Variables = {}
+        self.figures: dict[str, Any] = {}
+
+    def _target(self, candidate: int) -> Target:
+        return self.field.target(candidate, self.columns)
+
+    def _fit_errors(self, level: int, candidate: int) -> Array:
+        return self.bench.fit_errors(self._target(candidate), level - 1 if level else None)
+
+    def finish(self, repeats: Mask) -> tuple[Finished, xr.Dataset]:
+        bench, study, target = self.bench, self.study, self.target
+        data = bench.data(target.plan)
+        fit = target.fit(data)
+        predictor = target.predictor(data, fit)
+        measures = bench.measure(target.plan, predictor, study.everything)
+        own = portrait.rows_of(measures, study.train)
+        reference = bench.responses.values[:, self.columns.stop - 1]
+        if self.contests:
+            held = self._validate(predictor)
+            limits = limits_of(predictor, held, reference, study.weights)
+            limits = replace(limits, margin=limits.margin * self._optimism())
+        else:
+            limits = limits_of(predictor, own, reference, study.weights)
+        axes = study.everything.axis, fit[0].axis
+        model = Finished(self.name, self.labels, target, predictor, limits, *axes)
+
+        judgement = judged(model, measures)
+        outcome = judgement["predicted"][1]
+        sets = {"calibration": ~study.test, "test": study.test}
+        if repeats.any():
+            sets["test_without_repeats"] = study.test & ~repeats
+        for name, rows in sets.items():
+            self.figures[name] = self._figures(
+                measures.predicted, outcome, study.all_weights * rows
+            )
+        described, labels = portrait.describe(bench, model, data, fit, measures, reference)
+        self.variables |= described | judgement | self._candidates()
+        self.variables["reference"] = (("sample",), study.all_y[:, self.place])
+        summary = self._summary()
+        summary |= verdict.verdict(summary, self.variables, study.test, self._still_falling())
+        attrs = attributes(
+            fit_notes(target.plan, fit[0]) if target.count else [],
+            response=self.name,
+            classes=self.labels,
+            summary=summary,
+            linear=target.plan.chain.linear,
+        )
+        return model, labelled(self.variables, attrs, **labels)
+
+    def _spread(self, values: Array) -> Array:
+        """From the training rows to all rows."""
+        whole = np.full((len(self.study.test), *values.shape[1:]), np.nan)
+        whole[self.study.train] = values
+        return whole
+
+    def _figures(self, predicted: Array, outcome: Array, weights: Array) -> dict[str, Any]:
+        reference = self.study.all_y[:, self.place]
+        if self.labels:
+            return class_figures(reference, outcome, classes.memberships(predicted), weights)
+        return regression_figures(reference, outcome, weights)
+
+    def _record(self, name: str, predicted: Array, outcome: Array) -> None:
+        predicted, outcome = self._spread(predicted), self._spread(outcome)
+        self.variables[name] = (("sample",), outcome)
+        self.figures[name] = self._figures(predicted, outcome, self.study.all_weights)
+
+    def _validate(self, predictor: Predictor) -> HeldOut:
+        bench, target, folds = self.bench, self.target, self.bench.outer_folds
+        held, predictors = bench.held_out([target] * len(folds))
+        self._record("cross_validated", *bench.cross_validated(target, held))
+        estimates = bench.jackknife_estimates(target, predictors)[..., -1]
+        self.variables |= jackknife_intervals(predictor.coefficients[:, -1], estimates)
+        if target.plan.chain.selects:
+            kept = np.mean([own.x_multipliers != 0 for own in predictors.values()], axis=0)
+            self.variables["selection_frequency"] = (("variable",), kept)
+        if len(self.choices) > 1:
+            picks = [self.choices[fold + 1] for fold in folds]
+            same = {
+                f: predictors[f]
+                for f, pick in zip(folds, picks, strict=True)
+                if pick == self.chosen
+            }
+            nested = bench.held_out([self._target(pick) for pick in picks], same)[0]
+            self._record("nested", nested.predicted, nested.outcome)
+            counts = np.bincount(picks, minlength=len(self.field.table))
+            self.variables["outer_wins"] = (("candidate",), counts)
+        self.variables["shuffled_error"] = (
+            ("shuffle",),
+            self._error(self.field.lowest_shuffled(self.place)),
+        )
+        return held
+
+    def _optimism(self) -> float:
+        """By how much the choice has flattered the winner's own cross-validation."""
+        nested, own = (self.figures.get(k, {}).get("rmse") for k in ("nested", "cross_validated"))
+        return max(1.0, nested / own) if nested and own else 1.0
+
+    def _error(self, mean_loss: Any) -> Any:
+        """RMSE, or the balanced error of classes."""
+        return mean_loss if self.labels else np.sqrt(mean_loss)
+
+    def _candidates(self) -> Variables:
+        field, table = self.field, self.field.table
+        columns = {
+            "candidate_recipe": table["recipe"].to_numpy(str),
+            "candidate_steps": np.array([field.chains[steps].label() for steps in table["steps"]]),
+            "candidate_method": table["method"].to_numpy(str),
+            "candidate_components": table["components"].to_numpy(),
+            "eligible": table["eligible"].to_numpy(),
+            "chosen": np.arange(len(table)) == self.chosen,
+            "calibration_error": self._error(field.calibration("fit_loss", self.place)),
+        }
+        if contest := self.contests.get(0):
+            mean_loss = contest.total / contest.counts.sum()
+            spread = contest.standard_error(contest.loss) / contest.counts.sum()
+            columns |= {
+                "cv_error": self._error(mean_loss),
+                "cv_standard_error": self._error(mean_loss + spread) - self._error(mean_loss),
+                "tie": contest.ties,
+                "place": contest.places(),
+            }
+        return {name: (("candidate",), values) for name, values in columns.items()}
+
+    def _still_falling(self) -> bool:
+        if not self.contests or self.field.options.components:
+            return False
+        best = self.field.table.iloc[self.contests[0].best]
+        counted = best["method"] != "mean" and METHODS[best["method"]].has_components
+        return bool(counted and best["components"] == self.field.options.max_components)
+
+    def _summary(self) -> dict[str, Any]:
+        row, figures, target = self.field.table.iloc[self.chosen], self.figures, self.target
+        steps = target.plan.chain.label() if target.count else "none"
+        alone = len(self.field.recipes[row["recipe"]].svd.children) == 1 and row["recipe"] != "auto"
+        summary: dict[str, Any] = {
+            "recipe": "none"
+            if not target.count
+            else row["recipe"]
+            if alone
+            else f"{row['recipe']}: {steps}",
+            "steps": steps,
+            "method": row["method"],
+            "components": None if row["method"] == "mlr" else target.count,
+        }
+
+        def figure(name: str, kind: str) -> Any:
+            return figures.get(name, {}).get(kind)
+
+        error = self.variables["cv_error"][1][self.chosen] if self.contests else None
+        if self.labels:
+            summary |= {
+                "balanced_error_cv": error,
+                "accuracy_nested": figure("nested", "accuracy"),
+                "balanced_accuracy_nested": figure("nested", "balanced_accuracy"),
+                "accuracy_test": figure("test", "accuracy"),
+                "classes": self.labels,
+            }
+        else:
+            summary |= {
+                "rmsec": figure("calibration", "rmse"),
+                "rmsecv": error,
+                "rmse_nested": figure("nested", "rmse"),
+                "q2_nested": figure("nested", "r2"),
+                "rmsep": figure("test", "rmse"),
+                "rmsep_without_repeats": figure("test_without_repeats", "rmse"),
+            }
+        return summary | self._against_chance() | {"figures": figures}
+
+    def _against_chance(self) -> dict[str, Any]:
+        """R2 and Q2 of the winner, and the permutation test of the best."""
+        fit = self.field.calibration("fit_squares", self.place)
+        found = dict.fromkeys(["r2", "q2", "q2_cumulative", "permutation_p", "lowest_cv_error"])
+        if fit[0] > 0:
+            found["r2"] = 1 - fit[self.chosen] / fit[0]
+        if contest := self.contests.get(0):
+            if fit[0] > 0:
+                ladder = np.flatnonzero(contest.family == contest.family[self.chosen])
+                ladder = ladder[(ladder <= self.chosen) & (ladder > 0)]
+                ratios = contest.press[ladder] / np.maximum(fit[[0, *ladder][:-1]], 1e-20 * fit[0])
+                found["q2"] = 1 - contest.press[self.chosen] / contest.counts.sum() / (
+                    fit[0] / self._count()
+                )
+                found["q2_cumulative"] = 1 - np.prod(ratios)
+            lowest = self._error(contest.total[contest.best] / contest.counts.sum())
+            found["lowest_cv_error"] = lowest
+            if len(shuffled := self.variables["shuffled_error"][1]):
+                as_good = np.count_nonzero(shuffled <= lowest * (1 + 1e-7))
+                found["permutation_p"] = (1 + as_good) / (1 + len(shuffled))
+        return found
+
+    def _count(self) -> float:
+        return float(self.study.weights @ ~np.isnan(self.study.Y[:, self.place]))

@@ -1,0 +1,79 @@
+"""Predict the samples in a file."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from plsflow.errors import InputError
+from plsflow.metadata import annotate, facts, notes
+from plsflow.prediction.finished import Finished
+from plsflow.prediction.model_file import finished_models, load
+from plsflow.prediction.predicting import as_array, predict, transformed
+from plsflow.readers import read_new
+from plsflow.storage import row_spans
+from plsflow.validation.figures import regression_figures
+
+
+def _open(
+    model_path: Path, data_path: Path, options: dict[str, Any] | None
+) -> tuple[xr.DataTree, list[Finished], xr.Dataset]:
+    tree = load(model_path)
+    models = finished_models(tree)
+    layout = facts(tree.to_dataset())["reading"] | (options or {})
+    return (
+        tree,
+        models,
+        read_new(data_path, models[0].input_axis.labels, [own.response for own in models], layout),
+    )
+
+
+def predict_file(
+    model_path: Path, data_path: Path, options: dict[str, Any] | None = None
+) -> xr.Dataset:
+    """The notes give the errors, if the file has reference values."""
+    tree, models, data = _open(model_path, data_path, options)
+    try:
+        parts = [predict(tree, data["X"][rows]) for rows in row_spans(data["X"])]
+    except InputError as error:
+        raise InputError(f"{Path(data_path).name}: {error}") from None
+    predictions = xr.concat(parts, "sample") if len(parts) > 1 else parts[0]
+    sentences = notes(data)
+    for model in models:
+        own = predictions.sel(response=model.response)
+        if outside := np.count_nonzero(~own["in_domain"].values):
+            sentences.append(
+                f"{model.response}: {outside:,} of {own.sizes['sample']:,} samples are outside the model's domain."
+            )
+        if model.response in data["response"].values:
+            sentences += _errors(model, own, data)
+    return annotate(predictions, sentences)
+
+
+def _errors(model: Finished, predictions: xr.Dataset, data: xr.Dataset) -> list[str]:
+    name, reference = model.response, data["Y"].sel(response=model.response).values
+    known = ~np.isnan(reference)
+    if not known.any():
+        return []
+    if model.labels:
+        labels = facts(data).get("classes", {}).get(name)
+        truth = [labels[int(code)] if labels else f"{code:g}" for code in reference[known]]
+        right = np.count_nonzero(predictions["predicted_class"].values[known] == truth)
+        return [
+            f"{name}: {right:,} of {known.sum():,} samples with a known class are classed correctly."
+        ]
+    figures = regression_figures(reference, predictions["predicted"].values, known * 1.0)
+    shown = {"RMSEP": "rmse", "bias": "bias", "SEP": "sep", "R2": "r2"}
+    listed = ", ".join(
+        f"{k} {figures[key]:.4g}" for k, key in shown.items() if figures[key] is not None
+    )
+    return [f"{name}: {listed}, on {known.sum():,} samples with reference values."]
+
+
+def transform_file(
+    model_path: Path, data_path: Path, options: dict[str, Any] | None = None
+) -> dict[str, xr.DataArray]:
+    """For each response, the preprocessed data to which its equation applies."""
+    _, models, data = _open(model_path, data_path, options)
+    return {model.response: as_array(transformed(model, data["X"])) for model in models}

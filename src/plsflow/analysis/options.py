@@ -1,0 +1,76 @@
+"""The settings of the stages."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from plsflow.errors import suggestion
+from plsflow.preprocessing.recipes import variants
+from plsflow.settings import OneOrMore, Settings
+from plsflow.solvers.methods import METHODS
+
+Choice = Literal["simplest", "minimum", "onesigma", "randomisation", "wold_q2"]
+DEFAULT_CHOICE: Choice = "simplest"
+
+
+def _checked_recipe(written: Any) -> Any:
+    if written in ("auto", ["auto"]):
+        return "auto"
+    variants(written)
+    return [written] if isinstance(written, str | dict) else list(written or [])
+
+
+def _known_method(name: str) -> str:
+    if name.casefold() not in METHODS:
+        raise ValueError(f'there is no method "{name}". {suggestion(name, METHODS)}')
+    return name.casefold()
+
+
+Recipe = Annotated[Literal["auto"] | list[str | dict[str, Any]], BeforeValidator(_checked_recipe)]
+MethodName = Annotated[
+    str, AfterValidator(_known_method), Field(json_schema_extra={"enum": [*METHODS]})
+]
+
+
+class ModelOptions(Settings):
+    methods: Annotated[OneOrMore[MethodName], Field(min_length=1)] | None = None
+    """The methods to try. By default mlr, pcr and pls, and with several responses pls1 as well."""
+    max_components: int = Field(20, ge=1, le=500)
+    """The most components to try."""
+    components: int | None = Field(None, ge=1, le=500)
+    """Use this many components, and choose only the recipe and the method."""
+    scale_y: bool = True
+    """Autoscale the responses of a joint model."""
+
+
+class FoldOptions(Settings):
+    scheme: (
+        Literal["kfold", "loo", "interleaved", "blocks", "forward", "group", "column"] | None
+    ) = None
+    """How to make folds. By default `column` if the dataset names a fold column, else `kfold`."""
+    folds: int | None = Field(None, ge=2)
+    """The number of folds. By default 10, or leave-one-out with fewer samples than that."""
+    repeats: int = Field(1, ge=1, le=100)
+    """Repeat K-fold validation with new shuffles."""
+    nested: bool = True
+    """Repeat the whole choice inside each outer fold, for an error that holds on new samples."""
+    together: bool = True
+    """Keep rows with the same id or identical predictors in one fold. Groups always stay together."""
+
+    @model_validator(mode="after")
+    def _refuse_idle_options(self) -> Self:
+        if self.repeats > 1 and self.scheme not in (None, "kfold"):
+            raise ValueError(f'the scheme "{self.scheme}" has nothing to repeat. Remove "repeats".')
+        if self.folds and self.scheme in ("loo", "column"):
+            raise ValueError(f'the scheme "{self.scheme}" sets the folds itself. Remove "folds".')
+        return self
+
+
+class ValidationOptions(FoldOptions):
+    permutations: int = Field(99, ge=0, le=100_000)
+    """The number of shuffles in the permutation test."""
+    bootstrap: int = Field(0, ge=0, le=100_000)
+    """The number of bootstrap draws for the coefficients' intervals, beside the jackknife's."""
+
+    def folding(self) -> FoldOptions:
+        return FoldOptions(**self.model_dump(include=set(FoldOptions.model_fields)))

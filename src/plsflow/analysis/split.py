@@ -1,0 +1,218 @@
+"""Make a dataset's folds once, for every recipe.
+
+`fold(partition, sample)` is each row's fold, or -1 where the row takes no part. A partition's
+`level` is 0 for the final choice and k for the choice inside outer fold k - 1. `outer` holds the
+outer folds, and `block` the sets of rows over which losses are summed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from plsflow.analysis.options import FoldOptions
+from plsflow.analysis.study import linked_units
+from plsflow.errors import InputError
+from plsflow.metadata import attributes, facts
+from plsflow.models.units import shuffled
+from plsflow.solvers.arrays import Index, Mask
+from plsflow.validation import partitions
+from plsflow.validation.partitions import DEFAULT_FOLDS, dealt, renumbered
+
+_MOST_OUTER_FOLDS = 20
+_MOST_BLOCKS = 100
+_DESCRIPTIONS = {
+    "kfold": "{folds}-fold cross-validation",
+    "loo": "leave-one-out cross-validation",
+    "interleaved": "cross-validation in {folds} interleaved folds",
+    "blocks": "cross-validation in {folds} contiguous blocks",
+    "forward": "forward validation in {folds} steps",
+    "group": "cross-validation by group, in {folds} folds",
+    "column": "cross-validation in the {folds} folds of the fold column",
+}
+
+
+@dataclass(frozen=True)
+class Splits:
+    """A splits dataset, over the training rows."""
+
+    partitions: Index
+    levels: Index
+    outer: Index
+    blocks: Index
+    units: Index
+    forward: bool
+
+    @classmethod
+    def of(cls, splits: xr.Dataset, train: Index) -> "Splits":
+        fold, *others = (
+            splits[name].values[..., train] for name in ("fold", "outer", "block", "unit")
+        )
+        return cls(fold, splits["level"].values, *others, facts(splits)["forward"])
+
+
+def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> xr.Dataset:
+    test = data["test"].values
+    # Rows with nothing to predict would only thin out the folds.
+    usable = ~test & (data["weight"].values > 0) & ~np.isnan(data["Y"].values).all(axis=1)
+    rows = np.flatnonzero(usable)
+    scheme = folding.scheme or ("column" if "fold" in data.coords else "kfold")
+    units = linked_units(data, rows, seed, folding.together) if len(rows) else rows
+    count = int(units.max(initial=-1)) + 1
+    notes, by_level, known = [], [], {"description": None, "folds": None}
+    outer = blocks = np.full(len(rows), -1)
+    if count >= 3 or (count and folding.folds):
+        folder = _Folder(data, rows, units, scheme, folding, seed)
+        final = [folder.partition(repeat) for repeat in range(folding.repeats)]
+        outer, notes = folder.outer(final[0]), folder.notes
+        by_level = [(0, labels) for labels in final]
+        for fold in range(scheme == "forward", outer.max() + 1 if folding.nested else 0):
+            inside = outer < fold if scheme == "forward" else outer != fold
+            by_level += [
+                (fold + 1, folder.inner(labels, inside, r)) for r, labels in enumerate(final)
+            ]
+        blocks = _blocks(units, outer)
+        description = _DESCRIPTIONS[
+            "loo" if folder.folds == count and scheme == "kfold" else scheme
+        ]
+        description += f", repeated {folding.repeats} times" if folding.repeats > 1 else ""
+        known = {"description": description.format(folds=folder.folds), "folds": folder.folds}
+        if count < len(rows) and scheme != "column":
+            notes.append(
+                f"The {len(rows)} training samples form {count} sets that share an id, a group or"
+                " identical predictors. Each set stays in one fold."
+            )
+    elif count:
+        amount = {1: "One sample", 2: "Two samples"}[count]
+        amount += "" if count == len(rows) else " (with replicates, or groups of them)"
+        notes = [f"{amount} cannot be cross-validated, so no error on new samples can be given."]
+
+    def spread(labels: Index) -> Index:
+        whole = np.full(
+            len(test), -1, dtype=np.int16 if labels.max(initial=0) < 30_000 else np.int32
+        )
+        whole[rows] = labels
+        return whole
+
+    folds = np.array([spread(labels) for _, labels in by_level], ndmin=2)[: len(by_level)]
+    variables = {
+        "fold": (
+            ("partition", "sample"),
+            folds if by_level else np.zeros((0, len(test)), np.int16),
+        ),
+        "outer": ("sample", spread(outer)),
+        "block": ("sample", spread(blocks)),
+        "unit": ("sample", spread(units)),
+        "repeats_training": ("sample", _repeats_training(data, test)),
+    }
+    levels = np.array([level for level, _ in by_level], dtype=np.int16)
+    coordinates = {"sample": data["sample"].variable, "level": ("partition", levels)}
+    attrs = attributes(notes, forward=scheme == "forward", scheme=scheme, **known)
+    return xr.Dataset(variables, coordinates, attrs)
+
+
+class _Folder:
+    """Makes partitions of one scheme."""
+
+    def __init__(
+        self,
+        data: xr.Dataset,
+        rows: Index,
+        units: Index,
+        scheme: str,
+        folding: FoldOptions,
+        seed: int,
+    ) -> None:
+        self.units, self.scheme, self.seed, self.notes = units, scheme, seed, []
+        for needed, key in (("group", "group"), ("column", "fold")):
+            if scheme == needed and key not in data.coords:
+                raise InputError(
+                    f'validation: the scheme "{scheme}" needs "{key}: COLUMN" in the dataset. Add it.'
+                )
+        if (scheme == "column") != ("fold" in data.coords) or (
+            scheme == "column" and (folding.folds or folding.repeats > 1)
+        ):
+            raise InputError(
+                'validation: the dataset\'s "fold" column sets the folds. Remove it, or "scheme", "folds" and "repeats".'
+            )
+        classes = list(facts(data).get("classes", {}))
+        self.strata = None
+        if classes:
+            self.strata = np.nan_to_num(data["Y"].sel(response=classes[0]).values[rows]).astype(
+                np.intp
+            )
+        count = int(units.max()) + 1
+        if scheme == "column":
+            self.given = pd.factorize(data["fold"].values[rows], sort=True)[0]
+            self.folds = int(self.given.max()) + 1
+            if self.folds < 2:
+                raise InputError(
+                    "fold: that column has one value only. Name a column with two or more."
+                )
+            if len(np.unique(units * self.folds + self.given)) > count:
+                self.notes.append(
+                    "The fold column parts samples that share an id, a group or identical"
+                    " predictors, which can flatter the errors."
+                )
+        elif scheme == "loo" or (scheme == "group" and not folding.folds):
+            self.folds = count
+        else:
+            available = count - (scheme == "forward")
+            self.folds, self.notes = partitions.fold_count(
+                folding.folds, available, len(rows) - count + available, "validation.folds"
+            )
+
+    def partition(
+        self, repeat: int, rows: Mask | slice = slice(None), most: int | None = None
+    ) -> Index:
+        units, folds = self.units[rows], most or self.folds
+        if self.scheme == "column":
+            return self.given[rows]
+        if self.scheme == "interleaved":
+            return partitions.in_row_order(units) % folds
+        if self.scheme in ("blocks", "forward"):
+            forward = self.scheme == "forward"
+            return renumbered(partitions.contiguous(units, folds + forward, by_last_row=forward))
+        if repeat:
+            units = shuffled(units, np.random.default_rng([self.seed, repeat]))
+        return dealt(units, folds, None if self.strata is None else self.strata[rows])
+
+    def outer(self, final: Index) -> Index:
+        """The final choice's own folds or, if those are many, ten sets of them."""
+        if self.folds <= _MOST_OUTER_FOLDS:
+            return final
+        if self.scheme in ("blocks", "forward"):
+            return final * (DEFAULT_FOLDS + (self.scheme == "forward")) // (final.max() + 1)
+        return final % DEFAULT_FOLDS
+
+    def inner(self, final: Index, inside: Mask, repeat: int) -> Index:
+        """Reusing the other folds lets outer folds share training sets. Too few are cut anew."""
+        labels = np.where(inside, final, -1)
+        left = len(np.unique(final[inside]))
+        if left < min(self.folds, 4) and self.scheme != "column":
+            labels[inside] = self.partition(repeat, inside)
+        elif left < 2:
+            labels[inside] = dealt(self.units[inside], DEFAULT_FOLDS)
+        return labels if len(np.unique(labels[inside])) > 1 else np.full(len(labels), -1)
+
+
+def _blocks(units: Index, outer: Index) -> Index:
+    """A block for each unit or, if those are many, a share of each outer fold."""
+    if units.max() < _MOST_BLOCKS:
+        return units
+    per_fold = _MOST_BLOCKS // (outer.max() + 1)
+    _, first, pair = np.unique(
+        outer * (units.max() + 1) + units, return_index=True, return_inverse=True
+    )
+    return renumbered(outer * per_fold + np.arange(len(first))[pair] % per_fold)
+
+
+def _repeats_training(data: xr.Dataset, test: Mask) -> Mask:
+    """Test rows whose predictors, id or group a training row has."""
+    repeats = np.zeros(len(test), dtype=bool)
+    for name in ("fingerprint", "id", "group"):
+        if test.any() and name in data.variables and (name != "id" or facts(data)["has_ids"]):
+            values = data[name].values
+            repeats[test] |= pd.Index(values[test]).isin(values[~test])
+    return repeats

@@ -1,0 +1,57 @@
+"""Whether a model predicts, and what needs the user's attention."""
+
+from typing import Any
+
+import numpy as np
+
+from plsflow.models.labelling import Variables
+from plsflow.solvers.arrays import Mask
+
+_SIGNIFICANCE = 0.05
+
+
+def verdict(
+    summary: dict[str, Any], variables: Variables, test: Mask, still_falling: bool
+) -> dict[str, Any]:
+    figures, p = summary["figures"], summary["permutation_p"]
+    honest = figures.get("nested") or figures.get("cross_validated")
+    if not honest:
+        return {"verdict": "not validated", "attention": []}
+    if "classes" in summary:
+        beats_mean = honest["balanced_accuracy"] > 1 / len(summary["classes"])
+    else:
+        beats_mean = (honest["r2"] or 0) > 0
+    # Fewer than 19 shuffles cannot give p <= 0.05, so then only the best possible p is asked for.
+    beats_chance = p is None or p <= max(
+        _SIGNIFICANCE, 1 / (1 + len(variables["shuffled_error"][1]))
+    )
+    if summary["method"] == "mean" or not (beats_mean and beats_chance):
+        return {"verdict": "no predictive model", "attention": []}
+
+    attention = []
+    if still_falling:
+        attention.append(
+            "The cross-validated error is still falling at max_components. A higher limit may give"
+            " a better model."
+        )
+    if "nested" not in figures:
+        attention.append(
+            "Nested validation is off, so the error is flattered by the choice of model."
+        )
+    rmsep, expected = figures["test"].get("rmse"), honest.get("rmse")
+    if rmsep and expected and rmsep > 1.5 * expected:
+        attention.append(
+            f"The test error is {rmsep / expected:.1f} times what validation expects. The test"
+            " samples may differ from the training samples."
+        )
+    if outside := np.count_nonzero(test & ~variables["in_domain"][1]):
+        attention.append(
+            f"{outside:,} of {test.sum():,} test samples are outside the model's domain."
+        )
+    flagged = np.any([variables[f"{kind}_flag"][1] for kind in ("t2", "q", "residual")], axis=0)
+    if flagged.any():
+        attention.append(
+            f"{flagged.sum():,} of {(~test).sum():,} training samples pass a 99% limit, where chance"
+            " alone would flag about 3%. None was removed."
+        )
+    return {"verdict": "predictive", "attention": attention}

@@ -1,0 +1,122 @@
+"""Fit chosen models, and measure the dataset's real rows with them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from plsflow.analysis.rows import Rows, training_rows
+from plsflow.analysis.split import Splits
+from plsflow.analysis.study import Source, Study, Task
+from plsflow.diagnostics.predictor import Measures, Predictor, Target
+from plsflow.diagnostics.refits import HeldOut, without_fold
+from plsflow.models.fitting import Data, Plan
+from plsflow.preprocessing.chain import Chain
+from plsflow.solvers.arrays import Array, Index
+from plsflow.validation import held_out
+from plsflow.validation.partitions import Schedule
+
+_KEPT_CELLS = 20_000_000
+_MOST_JACKKNIFE_FOLDS = 250
+
+
+class Workbench:
+    def __init__(self, study: Study, splits: Splits, task: Task, condensing: bool = True) -> None:
+        self.study, self.splits, self.task, self.condensing = study, splits, task, condensing
+        self.responses = task.responses(study.Y)
+        self._rows: dict[Chain, Rows] = {}
+
+    @property
+    def outer_folds(self) -> range:
+        return range(self.splits.forward, self.splits.outer.max() + 1)
+
+    def rows(self, plan: Plan) -> Rows:
+        if plan.chain not in self._rows:
+            if sum(rows.table.values.size for rows in self._rows.values()) > _KEPT_CELLS:
+                self._rows.clear()
+            Y, splits = self.responses.values, self.splits
+            condensing = self.condensing and self.task.condensable(Y, [plan.method])
+            labellings = [splits.outer, *splits.partitions[:1]] if condensing else None
+            source, weights = self.study.training, self.study.weights
+            self._rows[plan.chain] = training_rows(source, plan.chain, Y, weights, labellings)
+        return self._rows[plan.chain]
+
+    def data(self, plan: Plan, outer_fold: int | None = None) -> Data:
+        """All training rows, or those that an outer fold trains on."""
+        rows = self.rows(plan)
+        units = self.study.selection_units if plan.chain.selects else None
+        data = Data(rows.table, replace(self.responses, values=rows.Y), rows.weights, units)
+        if outer_fold is None:
+            return data
+        return without_fold(data, self.splits.outer[rows.origin], outer_fold, self.splits.forward)
+
+    def measure(self, plan: Plan, predictor: Predictor, source: Source) -> Measures:
+        """Of the scores, only the few that are drawn are kept."""
+        parts = []
+        for block in source.blocks():
+            found = predictor.measure(block, plan.chain.head)
+            parts.append((found.predicted, found.t2, found.q, found.scores[:, :3].copy()))
+        return Measures(*(np.concatenate(kind) for kind in zip(*parts, strict=True)))
+
+    def held_out(
+        self, targets: Sequence[Target], known: dict[int, Predictor] | None = None
+    ) -> tuple[HeldOut, dict[int, Predictor]]:
+        """Each outer fold's rows, measured by its own target. `known` predictors are not refitted."""
+        by_fold = dict(zip(self.outer_folds, targets, strict=True))
+        predictors = {
+            fold: (known or {}).get(fold) or target.predictor(self.data(target.plan, fold))
+            for fold, target in by_fold.items()
+        }
+
+        def measure(fold: int, rows: Index) -> Measures:
+            plan = by_fold[fold].plan
+            if (own := self.rows(plan)).condensed:
+                return self.measure(plan, predictors[fold], self.study.training.subset(rows))
+            return predictors[fold].measure(own.table.rows(rows))
+
+        return HeldOut.of(predictors, self.splits.outer, measure), predictors
+
+    def cross_validated(self, target: Target, outer: HeldOut) -> tuple[Array, Array]:
+        """Predictions and outcomes in the final choice's first partition."""
+        final, plan, splits = self.splits.partitions[0], target.plan, self.splits
+        if np.array_equal(final, splits.outer):
+            return outer.predicted, outer.outcome
+        study, Y = self.study, self.responses.values
+        schedule = Schedule.of(final[None], study.weights, splits.forward)
+        table = study.training.whole(plan.chain.head)
+        units = study.selection_units if plan.chain.selects else None
+        setting = held_out.Setting(table, plan.chain.tail, plan.components, plan.scale_y, units)
+        problem = (setting, [plan.method], Y, Y.shape[1], schedule.folds)
+        if not target.count:
+            predicted = held_out.mean_predictions(Y, schedule.folds)[-1, target.columns]
+            outcome = predicted[0] * (not self.task.labels)
+        elif self.task.labels:
+            scores, codes = held_out.classifications(*problem)[plan.method]
+            predicted, outcome = scores[-1], codes[-1, 0] * 1.0
+        else:
+            predicted = held_out.predictions(*problem)[plan.method][-1, target.columns]
+            outcome = predicted[0]
+        entries = schedule.entries[0]
+        evaluated = np.where(entries >= 0, 1, np.nan)
+        return predicted.T[entries] * evaluated[:, None], outcome[entries] * evaluated
+
+    def jackknife_estimates(self, target: Target, outer: dict[int, Predictor]) -> Array:
+        """Coefficients (fold, variable, column), each without one of the final choice's folds."""
+        final, splits = self.splits.partitions[0], self.splits
+        if final.max() >= _MOST_JACKKNIFE_FOLDS:
+            final = splits.outer
+        if np.array_equal(final, splits.outer) and not splits.forward:
+            return np.array([predictor.coefficients for predictor in outer.values()])
+        data, labels = self.data(target.plan), final[self.rows(target.plan).origin]
+        return np.array(
+            [target.coefficients(without_fold(data, labels, f)) for f in range(final.max() + 1)]
+        )
+
+    def fit_errors(self, target: Target, outer_fold: int | None) -> Array:
+        """Training sums of squares, from 0 components to the target's."""
+        data = self.data(target.plan, outer_fold)
+        fitted, columns = target.fit(data)
+        training = fitted.training
+        y, X = np.nan_to_num(training.y.values[:, columns]), np.nan_to_num(training.x.values)
+        slopes = [0 * fitted.equation()[0][0], *fitted.equation()[0]]
+        return np.array([np.sum(training.weights @ (y - X @ B[:, columns]) ** 2) for B in slopes])

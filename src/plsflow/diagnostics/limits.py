@@ -1,0 +1,119 @@
+"""Critical values of T2 and Q, and the limits that held-out rows give a model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from plsflow.solvers.arrays import Array
+
+LEVELS = np.array([0.95, 0.99])
+_DOMAIN_LEVEL = 0.99
+
+
+def t2_limits(samples: float, components: int) -> tuple[Array, Array]:
+    """At each of LEVELS, for training rows and for new ones."""
+    from scipy.special import betaincinv, fdtri
+
+    n, A = samples, components
+    if not A or n <= A + 1:
+        return np.full(len(LEVELS), np.nan), np.full(len(LEVELS), np.nan)
+    training = (n - 1) ** 2 / n * betaincinv(A / 2, (n - A - 1) / 2, LEVELS)
+    return training, A * (n**2 - 1) / (n * (n - A)) * fdtri(A, n - A, LEVELS)
+
+
+def chi_square_limits(mean: float, variance: float, levels: Array = LEVELS) -> Array:
+    """Quantiles of the scaled chi-square with these moments (Box's approximation)."""
+    from scipy.special import chdtri
+
+    if variance <= 1e-12 * mean**2:
+        return np.full(len(levels), mean * (1 + 1e-6))
+    limits: Array = variance / (2 * mean) * chdtri(2 * mean**2 / variance, 1 - levels)
+    return limits
+
+
+def jackson_mudholkar(residual_covariance: Array) -> Array:
+    """Q's limits for training rows, from a matrix with the residuals' covariance eigenvalues."""
+    from scipy.special import ndtri
+
+    total = float(np.trace(residual_covariance))
+    if total <= 0:
+        return np.zeros(len(LEVELS))
+    shares = residual_covariance / total
+    second, third = np.sum(shares * shares), np.sum(shares @ shares * shares)
+    # h0 can be negative, and then its sign must stay in the first term.
+    h0 = 1 - 2 * third / (3 * second**2)
+    base = ndtri(LEVELS) * h0 * np.sqrt(2 * second) + 1 + second * h0 * (h0 - 1)
+    if abs(h0) < 1e-8 or base.min() <= 0:
+        return chi_square_limits(total, 2 * second * total**2)
+    limits: Array = total * base ** (1 / h0)
+    return limits
+
+
+def _typical(values: Array, weights: Array) -> tuple[float, float]:
+    """Mean and variance without gross outliers, which would widen a limit to hide themselves."""
+    usual = values <= 10 * np.quantile(values, 0.9, method="lower")
+    mean = np.average(values[usual], weights=weights[usual])
+    return float(mean), float(np.average((values[usual] - mean) ** 2, weights=weights[usual]))
+
+
+@dataclass(frozen=True)
+class Limits:
+    """A sample is in domain when t2 / t2_scale + q / q_scale is at most `domain_limit`.
+
+    Its 95% interval is the prediction, plus or minus margin * sqrt(1 + leverage).
+    """
+
+    samples: Array
+    margin: Array
+    t2_scale: Array
+    q_scale: Array
+    domain_limit: Array
+    t2_limit: Array
+    q_limit: Array
+
+    @classmethod
+    def of(
+        cls,
+        residuals: Array,
+        t2: Array,
+        q: Array,
+        weights: Array,
+        samples: float,
+        components: int,
+        q_floor: float,
+    ) -> "Limits":
+        """From rows that the model did not train on. Residuals are NaN where unknown."""
+        from scipy.special import stdtrit
+
+        tiny = np.finfo(float).tiny ** 0.25
+        t2_scale, (q_mean, q_variance) = max(_typical(t2, weights)[0], tiny), _typical(q, weights)
+        q_scale = max(q_mean, q_floor, tiny)
+        distance = _typical(t2 / t2_scale + q / q_scale, weights)
+        known = ~np.isnan(residuals)
+        margin = np.nan
+        if known.sum() > 1:
+            squares = residuals[known] ** 2 / (1 + leverage(t2[known], samples))
+            sigma = np.sqrt(np.average(squares, weights=weights[known]))
+            margin = stdtrit(known.sum() - 1, 0.975) * sigma
+        return cls(
+            np.array(samples),
+            np.array(margin),
+            np.array(t2_scale),
+            np.array(q_scale),
+            chi_square_limits(*distance, np.array([_DOMAIN_LEVEL]))[0],
+            t2_limits(samples, components)[1],
+            np.maximum(chi_square_limits(q_mean, q_variance), q_floor),
+        )
+
+    def half_width(self, t2: Array) -> Array:
+        width: Array = self.margin * np.sqrt(1 + leverage(t2, float(self.samples)))
+        return width
+
+    def distance(self, t2: Array, q: Array) -> Array:
+        """As a share of the domain's limit."""
+        distance: Array = (t2 / self.t2_scale + q / self.q_scale) / (self.domain_limit or 1)
+        return distance
+
+
+def leverage(t2: Array, samples: float) -> Array:
+    return 1 / samples + t2 / max(samples - 1, 1e-9)

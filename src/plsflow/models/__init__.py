@@ -1,0 +1,1 @@
+"""Labelled fitting: users' arrays in, datasets out."""

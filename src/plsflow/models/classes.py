@@ -1,0 +1,38 @@
+"""From predicted indicator columns to classes."""
+
+import numpy as np
+
+from plsflow.solvers.arrays import Array, Index, reciprocal
+
+
+def memberships(indicators: Array) -> Array:
+    """A column (last axis) for every class, where two classes had one."""
+    if indicators.shape[-1] > 1:
+        return indicators
+    return np.concatenate([1 - indicators, indicators], axis=-1)
+
+
+def centroids(fitted: Array, indicators: Array, weights: Array) -> Array:
+    """Each class's mean fitted values (..., class, column), from (..., sample, column).
+
+    They are NaN for a class with no training rows.
+    """
+    members = np.nan_to_num(memberships(indicators)).mT * weights
+    sizes = members.sum(axis=-1, keepdims=True)
+    return np.where(sizes > 0, members @ fitted * reciprocal(sizes), np.nan)
+
+
+def nearest(predicted: Array, centres: Array) -> Index:
+    """The class whose centroid is nearest. A large class gets no advantage, as it would by votes."""
+    distances = np.vecdot(centres, centres)[..., None, :] - 2 * predicted @ centres.mT
+    codes: Index = np.argmin(np.nan_to_num(distances, nan=np.inf), axis=-1)
+    return codes
+
+
+def balanced_weights(indicators: Array, weights: Array) -> Array:
+    """Row weights (..., sample) with the same total, in which every class counts equally."""
+    members = np.nan_to_num(memberships(indicators)) * weights[:, None]
+    sizes = members.sum(axis=-2)
+    share = sizes.sum(axis=-1, keepdims=True) / np.count_nonzero(sizes, axis=-1, keepdims=True)
+    balanced: Array = np.matvec(members, share * reciprocal(sizes))
+    return balanced

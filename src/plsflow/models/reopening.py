@@ -1,0 +1,59 @@
+"""From a fitted dataset back to its plan and its training data."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from plsflow.errors import InputError
+from plsflow.metadata import facts
+from plsflow.models.fitting import Data, Plan
+from plsflow.models.inputs import Responses, plain
+from plsflow.models.labelling import axis_of
+from plsflow.preprocessing.axis import Axis
+from plsflow.preprocessing.chain import Table
+from plsflow.preprocessing.recipes import one_chain
+from plsflow.solvers.arrays import Array
+from plsflow.solvers.methods import METHODS
+
+
+def count_of(model: xr.Dataset, components: Any) -> int:
+    """The count of components that the caller means. None is the largest."""
+    counts = model["component"].values
+    if components is None or not METHODS[facts(model)["method"]].has_components:
+        return int(counts.max())
+    if components not in counts:
+        held = f"1 to {counts.max()}" if len(counts) > 1 else f"only {counts[0]}"
+        raise InputError(f"components is {components!r}, and this model holds {held}. Use that.")
+    return int(components)
+
+
+def plan_of(model: xr.Dataset) -> Plan:
+    known = facts(model)
+    count = max(1, int(model["component"].values.max()))
+    return Plan(one_chain(known["recipe"]), known["method"], count, known["scale_y"])
+
+
+def input_axis(model: xr.Dataset) -> Axis:
+    return axis_of(model, "input_variable" if "input_variable" in model.dims else "variable")
+
+
+def states_of(model: xr.Dataset) -> list[Array]:
+    names = [f"state_{number}" for number in range(len(facts(model)["recipe"]))]
+    return [model[name].values for name in names if name in model]
+
+
+def data_of(model: xr.Dataset) -> Data:
+    if "training_x" not in model:
+        raise InputError("A saved model holds no training data. Pass the result of `fit`.")
+    chain = plan_of(model).chain
+    axis = chain.head.axis_after(input_axis(model))
+    if not chain.tail.changing:
+        axis = replace(axis, extras=axis_of(model).extras)
+    X = model["training_x"].values + model["training_offset"].values
+    table = Table(X, plain(model["sample"].values), axis, bool(np.isnan(X).any()))
+    names, classes = plain(model["response"].values), facts(model)["classes"]
+    units = model["training_units"].values if "training_units" in model else None
+    responses = Responses(model["training_y"].values, names, classes)
+    return Data(table, responses, model["training_weights"].values, units)

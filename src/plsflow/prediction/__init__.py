@@ -1,0 +1,1 @@
+"""Apply a model to new samples, and keep it in a file."""

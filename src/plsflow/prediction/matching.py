@@ -1,0 +1,90 @@
+"""Line up the columns of new data with a model's variables."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from plsflow.errors import InputError, listing
+from plsflow.models.inputs import Given
+from plsflow.preprocessing.axis import Axis, Labels
+from plsflow.preprocessing.chain import Table
+from plsflow.solvers.arrays import Array, Index
+
+# Files round their labels differently. This share of a step is the same variable still.
+_SAME_PLACE = 0.02
+
+
+def matched(X: Any, axis: Axis, named: bool) -> Table:
+    """By label when both sides have labels, and otherwise by position."""
+    if isinstance(X, pd.Series) and len(axis) > 1:
+        X = X.to_frame().T
+    given = Given.of(X, "X")
+    if np.ndim(X) == 1 and given.values.shape == (len(axis), 1):
+        given = Given(given.values.T)
+    if named and given.columns is not None:
+        if not np.array_equal(given.columns, axis.labels):
+            given = replace(given, values=given.values.take(_places(given.columns, axis.labels), 1))
+    elif given.values.shape[1] != len(axis):
+        raise InputError(
+            f"X has {given.values.shape[1]} variables and the model has {len(axis)}. Give the same"
+            " variables in the same order, or label the columns."
+        )
+    return replace(replace(given, columns=axis.labels).table(), axis=axis)
+
+
+def _numbers(labels: Labels) -> Array:
+    return np.asarray(pd.to_numeric(labels, errors="coerce"), dtype=float)
+
+
+def _places(found: Labels, wanted: Labels) -> Index:
+    positions = _numbers(wanted)
+    if np.isfinite(positions).all():
+        return _places_on_axis(_numbers(found), positions)
+    for tidy in (str, lambda label: str(label).strip().casefold()):
+        have, want = (pd.Index([tidy(label) for label in labels]) for labels in (found, wanted))
+        if (repeated := have.duplicated(keep=False) & have.isin(want)).any():
+            raise InputError(
+                f"The new data repeat the variables {listing(found[repeated])}. Rename them."
+            )
+        unique = np.flatnonzero(~have.duplicated())
+        places = have[unique].get_indexer(want)
+        if places.min() >= 0 and want.is_unique:
+            return unique[places]
+    raise InputError(
+        f"The new data lack the variables {listing(wanted[~pd.Index(wanted).isin(found)])}."
+        " Add those columns, named as in the calibration."
+    )
+
+
+def _places_on_axis(found: Array, wanted: Array) -> Index:
+    columns = np.flatnonzero(np.isfinite(found))
+    span = f"{len(wanted)} variables from {wanted[0]:g} to {wanted[-1]:g}"
+    if not len(columns):
+        raise InputError(
+            f"The model needs {span}, and the new data have no such axis. Label them so."
+        )
+    columns = columns[np.argsort(found[columns], kind="stable")]
+    have = found[columns]
+    nearest = np.rint(np.interp(wanted, have, np.arange(len(have)))).astype(np.intp)
+    offsets = have[nearest] - wanted
+    steps = np.diff(np.sort(wanted))
+    step = steps.min() if len(steps) else 0
+    if (repeated := have[1:][(np.diff(have) == 0) & np.isin(have[1:], have[nearest])]).size:
+        raise InputError(
+            f"The new data repeat the variables {listing(repeated)}. Keep one of each."
+        )
+    absent = np.abs(offsets) > _SAME_PLACE * step
+    if not absent.any():
+        return columns[nearest]
+    if np.mean(absent & (np.abs(offsets) < 0.75 * np.median(steps if len(steps) else 0))) > 0.5:
+        first = absent.argmax()
+        raise InputError(
+            f"The new data's axis is shifted: it has {have[nearest[first]]:g} where the model has"
+            f" {wanted[first]:g}. Measure on the calibration's axis ({span}), or resample to it."
+        )
+    raise InputError(
+        f"The new data lack the variables {listing(f'{label:g}' for label in wanted[absent])}."
+        f" The model needs all its {span}."
+    )

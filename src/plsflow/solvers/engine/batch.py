@@ -1,0 +1,135 @@
+"""The problem that the engine solves: many folds and many responses over one X."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from plsflow.solvers.arrays import Array, Index, reciprocal
+from plsflow.solvers.centring import Rescale, centre, deviations, robust_centre, rounding
+from plsflow.solvers.engine.folds import Folds
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Weighted moments of shifted columns, as (fold, column)."""
+
+    count: Array
+    mean: Array
+    squares: Array
+
+    @property
+    def sd(self) -> Array:
+        return deviations(self.squares, self.count)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A matrix, and its rows moved to near the centre so that sums of squares keep their digits."""
+
+    raw: Array
+
+    @cached_property
+    def shift(self) -> Array:
+        return robust_centre(self.raw)
+
+    @cached_property
+    def shifted(self) -> Array:
+        return self.raw - self.shift
+
+    def rows(self, index: Index) -> Array:
+        """Shifted rows, without a shifted copy of the whole."""
+        rows = self.raw.take(index, axis=0)
+        rows -= self.shift
+        return rows
+
+    def spread(
+        self, folds: Folds, part: Index, count: Array, sums: Array, squares: Array, summed: Array
+    ) -> Spread:
+        """From plain sums. `summed` is the largest sum of squares that these were taken from."""
+        mean = sums / count
+        squares = squares - sums * mean
+        cancelled = squares < 1e-4 * summed
+        for place in np.flatnonzero(cancelled.any(axis=1)):
+            columns = np.flatnonzero(cancelled[place])
+            exact = centre(self.raw[:, columns], folds.weights_of(part[place]))
+            mean[place, columns] = exact.mean - self.shift[columns]
+            squares[place, columns] = exact.squares
+        squares[squares <= rounding(self.shift, 1) ** 2 * count] = 0
+        return Spread(count, mean, squares)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Y's columns are targets of `joint` responses each. Every fold gets a model per target.
+
+    `kept` (fold, variable) selects variables. `scores` are X's principal scores, if known.
+    """
+
+    x: Columns
+    y: Columns
+    folds: Folds
+    components: int
+    rescale: Rescale | None = None
+    kept: Array | None = None
+    joint: int = 1
+    scale_y: bool = False
+    scores: Array | None = None
+
+    @property
+    def scaled(self) -> bool:
+        return self.rescale is not None or self.kept is not None
+
+    @property
+    def targets(self) -> int:
+        return self.y.raw.shape[1] // self.joint
+
+    def multipliers(self, part: Index, spread: Spread) -> Array | None:
+        """As (fold, variable), or None if the columns stay as they are."""
+        if not self.scaled:
+            return None
+        multipliers = self.rescale(spread.sd) if self.rescale else np.ones_like(spread.squares)
+        return multipliers if self.kept is None else multipliers * self.kept[part]
+
+    def y_scale(self, spread: Spread) -> Array | None:
+        """As (fold, target, response). Scaling matters only among joint responses."""
+        if not self.scale_y or self.joint == 1:
+            return None
+        return reciprocal(spread.sd).reshape(-1, self.targets, self.joint)
+
+    def for_targets(self, targets: slice) -> "Batch":
+        columns = slice(targets.start * self.joint, targets.stop * self.joint)
+        return replace(self, y=Columns(self.y.raw[:, columns]))
+
+    @cached_property
+    def y_sd(self) -> Array:
+        """The unit in which guards judge errors."""
+        sd = centre(self.y.raw, self.folds.weights).sd
+        return np.where(sd > 0, sd, 1)
+
+
+def accumulate(scores: Array, y_loadings: Array, y_mean: Array) -> Array:
+    """Predictions (component, column, fold, row) for each count of components.
+
+    Scores are (fold, target, component, row), loadings (fold, target, component, response) and
+    the means (fold, column).
+    """
+    terms = np.multiply(
+        scores.transpose(2, 1, 0, 3)[:, :, None],
+        y_loadings.transpose(2, 1, 3, 0)[..., None],
+        order="C",
+    )
+    predictions: Array = terms.reshape(len(terms), -1, *terms.shape[-2:])
+    predictions[0] += y_mean.T[..., None]
+    for a in range(1, len(predictions)):
+        predictions[a] += predictions[a - 1]
+    return predictions
+
+
+def store(out: Array, folds: Folds, part: Index, predictions: Array) -> None:
+    """Put padded predictions (component, column, fold, row) at their places in `out`."""
+    if len(part) == 1:
+        out[..., folds.evaluated.span(part[0])] = predictions[:, :, 0]
+    else:
+        positions, real = folds.evaluated.padded(part)
+        out[..., positions[real]] = predictions[:, :, real]

@@ -1,0 +1,40 @@
+"""One fold solved alone: for methods with no batched form, and when a guard distrusts one."""
+
+import numpy as np
+
+from plsflow.solvers.arrays import Array, reciprocal
+from plsflow.solvers.centring import Rescale, Training
+from plsflow.solvers.engine.batch import Batch
+from plsflow.solvers.methods import Method
+from plsflow.solvers.nipals import scores_with_gaps
+
+
+def predict(batch: Batch, method: Method, fold: int, out: Array) -> None:
+    weights = batch.folds.weights_of(fold)
+    rows, evaluated = np.flatnonzero(weights), batch.folds.evaluated
+    X, Y, new = batch.x.raw[rows], batch.y.raw[rows], batch.x.raw[evaluated[fold]]
+    width = batch.joint if method.joint or method.per_response else Y.shape[1]
+    for first in range(0, Y.shape[1], width):
+        columns = slice(first, first + width)
+        training = Training.of(
+            X, Y[:, columns], weights[rows], _rescale(batch, fold), batch.scale_y
+        )
+        solution = method.solve(training, batch.components)
+        Z = (new - training.x.mean) * training.multipliers
+        if (factors := solution.factors) and np.isnan(Z).any():
+            scores = scores_with_gaps(Z, factors.x_weights, factors.x_loadings)
+            predictions = np.cumsum(factors.y_loadings[..., None] * scores.T[:, None], axis=0)
+        elif factors and method.family:
+            scores = factors.x_rotations @ Z.T
+            predictions = np.cumsum(factors.y_loadings[..., None] * scores[:, None], axis=0)
+        else:
+            predictions = solution.coefficients.mT @ Z.T
+        unscaled = predictions * reciprocal(training.y_scale)[:, None] + training.y.mean[:, None]
+        out[:, columns, evaluated.span(fold)] = unscaled
+
+
+def _rescale(batch: Batch, fold: int) -> Rescale | None:
+    if batch.kept is None:
+        return batch.rescale
+    kept, rescale = batch.kept[fold], batch.rescale or np.ones_like
+    return lambda sd: rescale(sd) * kept

@@ -1,0 +1,107 @@
+"""NetCDF in and out. A file appears whole or not at all."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import netCDF4
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+
+from plsflow.storage.long_names import long_name
+
+_BLOCK_CELLS = 8_000_000
+
+
+@dataclass(frozen=True)
+class Streamed:
+    """A dataset whose X(sample, variable) arrives in blocks of rows, and is never whole in memory."""
+
+    dataset: xr.Dataset
+    blocks: Iterable[NDArray[Any]]
+
+
+Groups = Iterable[tuple[str, xr.Dataset | Streamed]]
+
+
+def row_spans(X: xr.DataArray) -> Iterator[slice]:
+    """Slices of X's rows that are small enough to load."""
+    step = max(1, _BLOCK_CELLS // X.shape[1])
+    return (slice(start, min(start + step, len(X))) for start in range(0, len(X), step))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path that takes the place of `path` once it is complete."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{path.stem}.part{path.suffix}")
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def save(
+    thing: xr.Dataset | xr.DataTree | Groups, path: Path, provenance: dict[str, Any] | None = None
+) -> None:
+    """Groups are written one by one as they come, the root ("/") first."""
+    groups: Groups
+    if isinstance(thing, xr.DataTree):
+        groups = [(node.path, node.to_dataset(inherit=False)) for node in thing.subtree]
+    elif isinstance(thing, xr.Dataset):
+        groups = [("/", _streamed(thing) if "X" in thing else thing)]
+    else:
+        groups = thing
+    with replacing(path) as temporary, netCDF4.Dataset(temporary, "w") as file:
+        for name, group in groups:
+            _write(group, file if name == "/" else file.createGroup(name))
+        if provenance is not None:
+            file.setncattr("provenance", json.dumps(provenance, sort_keys=True))
+
+
+def _streamed(dataset: xr.Dataset) -> Streamed:
+    X = dataset["X"]
+    return Streamed(dataset.drop_vars("X"), (X.variable[rows].values for rows in row_spans(X)))
+
+
+def _write(group: xr.Dataset | Streamed, target: netCDF4.Dataset) -> None:
+    dataset = group.dataset if isinstance(group, Streamed) else group
+    # An encoding inherited from the user's file could round new values to float32.
+    dataset = dataset.copy()
+    dataset.encoding = {}
+    for name, variable in dataset.variables.items():
+        variable.encoding = {}
+        variable.attrs = {"long_name": long_name(str(name)), **variable.attrs}
+    dataset.dump_to_store(xr.backends.NetCDF4DataStore(target))
+    if isinstance(group, Streamed):
+        X = target.createVariable("X", np.float64, ("sample", "variable"), fill_value=False)
+        X.setncattr("long_name", long_name("X"))
+        start = 0
+        for block in group.blocks:
+            X[start : start + len(block)] = block
+            start += len(block)
+
+
+def load(path: Path) -> xr.Dataset:
+    """Values are read when they are asked for, and not kept."""
+    return xr.open_dataset(path, engine="netcdf4", cache=False, decode_timedelta=False)
+
+
+def load_tree(path: Path) -> xr.DataTree:
+    return xr.open_datatree(path, engine="netcdf4", cache=False, decode_timedelta=False)
+
+
+def as_tree(groups: Groups) -> xr.DataTree:
+    """What `save` and then `load_tree` would give, without the file."""
+
+    def whole(group: xr.Dataset | Streamed) -> xr.Dataset:
+        if not isinstance(group, Streamed):
+            return group
+        return group.dataset.assign(X=(("sample", "variable"), np.vstack(list(group.blocks))))
+
+    return xr.DataTree.from_dict({name: whole(group) for name, group in groups})

@@ -1,0 +1,1 @@
+"""Folds, held-out predictions, model choice and resampling."""

@@ -1,0 +1,127 @@
+"""Choose among candidates from their losses alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from plsflow.solvers.arrays import Array, Index, Mask
+
+# How many standard errors of the paired difference make a candidate measurably worse.
+MARGIN = 0.5
+_WOLD_RATIO = 0.9
+_RANDOMISATION_LEVEL = 0.01
+
+
+@dataclass(frozen=True)
+class Contest:
+    """One response's cross-validation. Candidates are in order of simplicity, the mean first.
+
+    `loss` (candidate, block) and `counts` (block) are sums over blocks of rows. `press` is the
+    summed squared residual, which is the loss except for classes. A `family` is one recipe and
+    method, and `fit_errors` gives a family's training sums of squares from 0 components on.
+    """
+
+    loss: Array
+    counts: Array
+    press: Array
+    residual_sum: Array
+    family: Index
+    eligible: Mask
+    fit_errors: Callable[[int], Array]
+    seed: int = 0
+
+    @cached_property
+    def total(self) -> Array:
+        total: Array = np.nan_to_num(self.loss.sum(axis=1), nan=np.inf)
+        return total
+
+    @cached_property
+    def best(self) -> int:
+        """The lowest loss. Among losses equal but for rounding, the simplest."""
+        total = np.where(self.eligible, self.total, np.inf)
+        return int(np.argmax(total <= total.min() * (1 + 1e-7) + 1e-20 * self.total[0]))
+
+    @cached_property
+    def ladder(self) -> Index:
+        """The mean, then the best candidate's family by rising count of components."""
+        return np.union1d([0], np.flatnonzero(self.family == self.family[self.best]))
+
+    def standard_error(self, loss: Array) -> Array:
+        """Of the total of each row of loss (candidate, block)."""
+        blocks = np.count_nonzero(self.counts)
+        expected = loss.sum(axis=-1, keepdims=True) * self.counts / self.counts.sum()
+        error: Array = np.sqrt(
+            np.sum((loss - expected) ** 2, axis=-1) * blocks / max(blocks - 1, 1)
+        )
+        return error
+
+    @cached_property
+    def ties(self) -> Mask:
+        """The candidates that are not measurably worse than the best."""
+        best = self.loss[self.best]
+        # One wild prediction inflates a difference and its error alike, so cap by the best's own.
+        error = np.minimum(self.standard_error(self.loss - best), self.standard_error(best))
+        ties: Mask = self.total <= self.total[self.best] * (1 + 1e-7) + MARGIN * error
+        return ties & self.eligible
+
+    def places(self) -> Index:
+        """1 for the lowest loss, and so on. Losses equal but for rounding share a place."""
+        places: Index = np.searchsorted(np.sort(self.total), self.total * (1 - 1e-7)) + 1
+        return places
+
+
+def _simplest(contest: Contest) -> int:
+    return int(np.argmax(contest.ties))
+
+
+def _minimum(contest: Contest) -> int:
+    return contest.best
+
+
+def _onesigma(contest: Contest) -> int:
+    """R's rule: the fewest components whose error, less one standard error, is below the best."""
+    ladder, n = contest.ladder, contest.counts.sum()
+    total = contest.total[ladder]
+    variance = np.maximum(total - contest.residual_sum[ladder] ** 2 / n, 0) / max(n - 1, 1)
+    within = np.sqrt(total / n) - np.sqrt(variance / n) < np.sqrt(contest.total[contest.best] / n)
+    return int(ladder[np.argmax(within | (ladder == contest.best))])
+
+
+def _randomisation(contest: Contest) -> int:
+    """Van der Voet's test: the fewest components whose losses could be the best's, swapped."""
+    ladder = contest.ladder
+    differences = contest.loss[ladder] - contest.loss[contest.best]
+    signs = np.random.default_rng(contest.seed).choice([-1.0, 1.0], (differences.shape[1], 999))
+    count = (differences @ signs >= differences.sum(axis=1, keepdims=True)).sum(axis=1)
+    return int(
+        ladder[np.argmax(((count + 0.5) / 1000 > _RANDOMISATION_LEVEL) | (ladder == contest.best))]
+    )
+
+
+def _wold_q2(contest: Contest) -> int:
+    """Add components while each one's PRESS is below 0.9 of the previous model's training error."""
+    ladder = contest.ladder
+    if len(ladder) == 1:
+        return 0
+    before = contest.fit_errors(int(ladder[-1]))[: len(ladder) - 1]
+    significant = contest.press[ladder[1:]] < _WOLD_RATIO * before
+    return int(ladder[np.logical_and.accumulate(significant).sum()])
+
+
+RULES = {
+    "simplest": _simplest,
+    "minimum": _minimum,
+    "onesigma": _onesigma,
+    "randomisation": _randomisation,
+    "wold_q2": _wold_q2,
+}
+
+
+def choose(contest: Contest, rule: str) -> int:
+    if not contest.counts.any():
+        return int(np.argmax(contest.eligible))
+    # With a fixed count, only the recipe and the method are left to choose.
+    fixed = not contest.eligible[0] and rule != "simplest"
+    return RULES["minimum" if fixed else rule](contest)

@@ -1,0 +1,158 @@
+"""Cross-validate one method with one recipe, for every count of components."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from plsflow.errors import InputError, listing
+from plsflow.metadata import attributes
+from plsflow.models import classes
+from plsflow.models.inputs import Given, Responses, component_count, frequencies, method_named
+from plsflow.models.labelling import Variables, labelled
+from plsflow.models.units import units_of
+from plsflow.preprocessing.chain import Table
+from plsflow.preprocessing.recipes import Written, one_chain
+from plsflow.solvers.arrays import Array, Index, reciprocal
+from plsflow.validation import held_out
+from plsflow.validation.partitions import Schedule, dealt, fold_count
+
+
+def cross_validate(
+    X: Any,
+    Y: Any,
+    method: str = "pls",
+    components: int = 20,
+    folds: Any = None,
+    groups: Any = None,
+    seed: int = 0,
+    recipe: Written = (),
+    scale_y: bool = False,
+    weights: Any = None,
+) -> xr.Dataset:
+    """Held-out predictions and their pooled errors. Learned steps are refitted in every fold.
+
+    `folds` is a count, "loo", or one label per sample. With a count, rows of one id, one group
+    or identical predictors share a fold; the other two are taken literally.
+    """
+    count, chain = component_count(components, method_named(method)), one_chain(recipe)
+    given = Given.of(X, "X")
+    raw, responses, weights = given.table(), Responses.of(Y, given), frequencies(weights, given)
+    units = None
+    if _is_count(folds) or chain.selects:
+        shared = [] if groups is None else [given.per_sample(groups, "groups")]
+        shared += [X["id"].values] if isinstance(X, xr.DataArray) and "id" in X.coords else []
+        units = units_of(raw.samples, shared, raw.values, seed)
+    labels, notes = fold_labels(folds, given, responses, units)
+
+    table, Y = chain.head.apply(raw), responses.values
+    schedule = Schedule.of(labels[None], weights)
+    setting = held_out.Setting(table, chain.tail, count, scale_y, units)
+    problem, entries = (setting, [method], Y, Y.shape[1], schedule.folds), schedule.entries[0]
+    variables: Variables = {"fold": (("sample",), labels)}
+    if responses.classes:
+        predicted, codes = held_out.classifications(*problem)[method]
+        variables |= _class_errors(codes[:, 0, entries], responses, weights)
+    else:
+        predicted = held_out.predictions(*problem)[method]
+    predicted = predicted.take(entries, axis=2)
+    variables |= _errors(predicted, Y, weights)
+    return labelled(
+        variables,
+        attributes(
+            notes + _notes(table, labels, predicted, responses), method=method, recipe=chain.spec()
+        ),
+        component=np.arange(1, count + 1),
+        sample=raw.samples,
+        response=responses.names,
+    )
+
+
+def _is_count(folds: Any) -> bool:
+    return folds is None or isinstance(folds, int | np.integer)
+
+
+def fold_labels(
+    folds: Any, given: Given, responses: Responses, units: Index | None
+) -> tuple[Index, list[str]]:
+    notes: list[str] = []
+    if units is not None and _is_count(folds):
+        count, notes = fold_count(folds, int(units.max()) + 1, len(units), "folds")
+        strata = classes.memberships(responses.values).argmax(axis=1) if responses.classes else None
+        labels = dealt(units, max(count, 1), strata)
+    elif isinstance(folds, str | float):
+        if folds != "loo":
+            raise InputError(f'folds is {folds!r}. Give a count, "loo", or one label per sample.')
+        labels = np.arange(len(given.values))
+    else:
+        labels = pd.factorize(given.per_sample(folds, "folds"), sort=True)[0]
+        if labels.min() < 0:
+            raise InputError(f"folds has no label for row {labels.argmin()}. Give every row one.")
+    if labels.max() < 1:
+        raise InputError(
+            "All samples fall in one fold, so none is left to train on. Use two or more."
+        )
+    return labels, notes
+
+
+def _errors(predicted: Array, Y: Array, weights: Array) -> Variables:
+    counts = ~np.isnan(Y.T) * weights
+    reference = np.nan_to_num(Y.T)
+    total = counts.sum(axis=1)
+    centred = reference - np.vecdot(counts, reference)[:, None] * reciprocal(total)[:, None]
+    spread = np.vecdot(counts, centred**2) * (np.nanmax(Y, axis=0) > np.nanmin(Y, axis=0))
+    press = np.array([np.vecdot(np.square(own - reference), counts) for own in predicted])
+    return {
+        "predicted": (("component", "sample", "response"), predicted.mT),
+        "rmse": (("component", "response"), np.sqrt(press * reciprocal(total))),
+        # A constant response has nothing to explain, so no model does better than its mean.
+        "q2": (("component", "response"), (spread > 0) - press * reciprocal(spread)),
+    }
+
+
+def _class_errors(codes: Index, responses: Responses, weights: Array) -> Variables:
+    [labels] = responses.classes.values()
+    wrong = codes != classes.memberships(responses.values).argmax(axis=1)
+    balanced = classes.balanced_weights(responses.values, weights)
+    return {
+        "predicted_class": (("component", "sample"), np.array(labels)[codes]),
+        "balanced_error": (("component",), wrong @ balanced / balanced.sum()),
+    }
+
+
+def _notes(table: Table, labels: Index, predicted: Array, responses: Responses) -> list[str]:
+    notes = []
+    if len(constant := constant_in_a_fold(table.values, labels)):
+        notes.append(
+            "Variables that are constant in a training set get no coefficient there:"
+            f" {listing(table.axis.labels[constant])}."
+        )
+    if (flat := np.nanmax(responses.values, axis=0) == np.nanmin(responses.values, axis=0)).any():
+        notes.append(
+            f"Constant responses are predicted as that constant: {listing(responses.names[flat])}."
+        )
+    if len(predicted) > 1 and np.array_equal(predicted[-1], predicted[-2]):
+        found = 1 + np.argmax((predicted == predicted[-1]).all(axis=(1, 2)))
+        notes.append(
+            f"No fold holds more than {found} components: its rank is reached, or nothing is left to"
+            " explain. Larger counts give the same predictions."
+        )
+    return notes
+
+
+def constant_in_a_fold(X: Array, labels: Index) -> Index:
+    """The columns that vary in at most one fold."""
+    suspects = np.arange(X.shape[1])
+    second = int(np.argmax(labels != labels[0]))
+    third = int(np.argmax((labels != labels[0]) & (labels != labels[second])))
+    if third:
+        # Of three rows from three folds, two must agree.
+        a, b, c = X[0], X[second], X[third]
+        suspects = np.flatnonzero((a == b) | (a == c) | (b == c))
+    constant = np.zeros(len(suspects), dtype=bool)
+    for row in (0, second) if len(suspects) else ():
+        differs = X[:, suspects] != X[row, suspects]
+        fold = labels[differs.argmax(axis=0)]
+        constant |= ~(differs & (labels[:, None] != fold)).any(axis=0)
+    return suspects[constant]

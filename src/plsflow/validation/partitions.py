@@ -1,0 +1,96 @@
+"""Ways to divide rows into folds. A partition gives each row its fold's number, or -1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from plsflow.errors import InputError
+from plsflow.solvers.arrays import Array, Index
+from plsflow.solvers.engine import Folds, RowSets
+
+DEFAULT_FOLDS = 10
+
+
+def renumbered(labels: Index) -> Index:
+    """Non-negative labels as 0, 1, 2 and so on, in the same order."""
+    numbers: Index = np.cumsum(np.bincount(labels) > 0) - 1
+    return numbers[labels]
+
+
+def fold_count(asked: int | None, units: int, samples: int, key: str) -> tuple[int, list[str]]:
+    """The number of folds and any note on it. `key` is the option that asked."""
+    available = f"{samples} samples"
+    if units < samples:
+        available = (
+            f"{units} sets of samples that must stay together (same id, group or predictors)"
+        )
+    if asked is None and units < DEFAULT_FOLDS:
+        return units, [f"There are only {available}, so validation is leave-one-out."]
+    if asked is not None and asked > units:
+        raise InputError(
+            f"{key}: {asked} folds were asked for, but there are only {available}. Ask for at most"
+            f" {units}, or leave the option out."
+        )
+    return asked or DEFAULT_FOLDS, []
+
+
+def dealt(units: Index, folds: int, strata: Index | None = None) -> Index:
+    """Deal the units out in the order of their numbers, one stratum after another."""
+    units = renumbered(units)
+    if strata is not None:
+        stratum = np.zeros(units.max() + 1, dtype=np.intp)
+        np.maximum.at(stratum, units, strata)
+        units = np.argsort(np.argsort(stratum, kind="stable"))[units]
+    return units % folds
+
+
+def in_row_order(units: Index, by_last_row: bool = False) -> Index:
+    """The units, numbered as they first (or last) appear."""
+    rows = np.arange(len(units))[:: 1 if by_last_row else -1]
+    place = np.empty(units.max() + 1, dtype=np.intp)
+    place[units[rows]] = rows
+    return renumbered(place[units])
+
+
+def contiguous(units: Index, folds: int, by_last_row: bool = False) -> Index:
+    ordered = in_row_order(units, by_last_row)
+    blocks: Index = ordered * folds // (ordered.max() + 1)
+    return blocks
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The distinct training sets of several partitions.
+
+    entries[partition, row] is the place of that row's held-out prediction among the folds'
+    evaluated rows, or -1.
+    """
+
+    folds: Folds
+    entries: Index
+
+    @classmethod
+    def of(cls, partitions: Index, weights: Array, forward: bool = False) -> "Schedule":
+        """Going `forward`, a fold trains only on the folds before it, and fold 0 is not evaluated."""
+        if len(partitions) == 1 and not forward and partitions.min() >= 0:
+            sets = RowSets.by_label(renumbered(partitions[0]))
+            places = np.empty_like(sets.rows)
+            places[sets.rows] = np.arange(len(places))
+            return cls(Folds(weights, sets, sets), places[None])
+        uses: dict[bytes, list[tuple[int, Index]]] = {}
+        for number, labels in enumerate(partitions):
+            sets = RowSets.by_label(renumbered(np.concatenate([[0], labels + 1]))[1:])
+            for fold in range(1 + forward, len(sets)):
+                later = sets.rows[sets.starts[fold] :] if forward else sets[fold]
+                left = np.sort(np.concatenate([sets[0], later])).astype(np.int32)
+                uses.setdefault(left.tobytes(), []).append((number, sets[fold]))
+        entries = np.full(partitions.shape, -1)
+        evaluated, used = [], 0
+        for users in uses.values():
+            rows = np.unique(np.concatenate([own for _, own in users]))
+            for number, own in users:
+                entries[number, own] = used + np.searchsorted(rows, own)
+            evaluated.append(rows)
+            used += len(rows)
+        left_out = RowSets.of([np.frombuffer(key, dtype=np.int32) for key in uses])
+        return cls(Folds(weights, left_out, RowSets.of(evaluated)), entries)
