@@ -37,6 +37,8 @@ def bootstrap(
 def add_intervals(results: xr.DataTree, shards: Sequence[xr.DataTree]) -> xr.DataTree:
     results = results.copy()
     for name in shards[0].children:
-        estimates = np.vstack([shard.children[name]["coefficients"].values for shard in shards])
-        results.children[name].update(bootstrap_intervals(estimates))
+        estimates = np.vstack(
+            [shard.children[name].dataset["coefficients"].values for shard in shards]
+        )
+        results.children[name].update(labelled(bootstrap_intervals(estimates), {}))
     return results

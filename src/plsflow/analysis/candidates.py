@@ -40,12 +40,12 @@ def methods_for(study: Study, options: ModelOptions) -> list[str]:
 
 @dataclass(frozen=True)
 class Entrant:
-    """One variant with the methods that take it. `counts` are each method's counts of components."""
+    """One variant, and for each method that takes it, the largest count of components."""
 
     chain: Chain
     variant: Variant
     counts: dict[str, int]
-    svd: xr.DataTree
+    svd: xr.Dataset
     rank: int
 
     def rows(self, study: Study, task: Task, Y: Array, labellings: Iterable[Index]) -> Rows:
@@ -69,7 +69,7 @@ def entrants(
 ) -> list[Entrant]:
     found, widest = [], max((task.width for task in study.tasks), default=0)
     for number, variant in enumerate(Variant.all_in(preprocessed)):
-        decomposition = svd.children[f"variant_{number}"]
+        decomposition = svd.children[f"variant_{number}"].to_dataset(inherit=False)
         rank = int(decomposition["rank"].values)
         most = max(1, min(options.components or options.max_components, rank))
         by_chain: dict[Chain, dict[str, int]] = {}

@@ -18,7 +18,7 @@ _SHOWN_COMPONENTS = 10
 
 
 def decompose_variants(preprocessed: xr.DataTree) -> Iterator[tuple[str, xr.Dataset]]:
-    weights = preprocessed["weight"].values
+    weights = preprocessed.dataset["weight"].values
     yield (
         "/",
         xr.Dataset(coords={"sample": preprocessed["sample"].variable}, attrs=preprocessed.attrs),

@@ -44,7 +44,8 @@ def predict_file(
         own = predictions.sel(response=model.response)
         if outside := np.count_nonzero(~own["in_domain"].values):
             sentences.append(
-                f"{model.response}: {outside:,} of {own.sizes['sample']:,} samples are outside the model's domain."
+                f"{model.response}: {outside:,} of {own.sizes['sample']:,} samples are outside"
+                " the model's domain."
             )
         if model.response in data["response"].values:
             sentences += _errors(model, own, data)
@@ -61,7 +62,7 @@ def _errors(model: Finished, predictions: xr.Dataset, data: xr.Dataset) -> list[
         truth = [labels[int(code)] if labels else f"{code:g}" for code in reference[known]]
         right = np.count_nonzero(predictions["predicted_class"].values[known] == truth)
         return [
-            f"{name}: {right:,} of {known.sum():,} samples with a known class are classed correctly."
+            f"{name}: {right:,} of {known.sum():,} samples of known class are classed correctly."
         ]
     figures = regression_figures(reference, predictions["predicted"].values, known * 1.0)
     shown = {"RMSEP": "rmse", "bias": "bias", "SEP": "sep", "R2": "r2"}

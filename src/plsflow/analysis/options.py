@@ -55,7 +55,7 @@ class FoldOptions(Settings):
     nested: bool = True
     """Repeat the whole choice inside each outer fold, for an error that holds on new samples."""
     together: bool = True
-    """Keep rows with the same id or identical predictors in one fold. Groups always stay together."""
+    """Keep rows of one id or identical predictors in one fold. Groups always stay together."""
 
     @model_validator(mode="after")
     def _refuse_idle_options(self) -> Self:

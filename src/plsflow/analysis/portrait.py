@@ -113,7 +113,7 @@ def latent_space(
 
 def _factors(bench: Workbench, fitted: Fitted, columns: slice, measures: Measures) -> Variables:
     whole = model_variables(fitted)
-    variables = {
+    variables: Variables = {
         k: whole[k]
         for k in ("selected", "vif", "inner_coefficients", "residual_freedom")
         if k in whole
@@ -155,7 +155,7 @@ def _factors(bench: Workbench, fitted: Fitted, columns: slice, measures: Measure
 
 
 def _opls(fitted: Fitted, model: Finished, measures: Measures) -> Variables:
-    """The predictive and first orthogonal component, and the S-plot's covariance and correlation."""
+    """The predictive and the first orthogonal component, and the axes of the S-plot."""
     extras, training = fitted.solution.extras, fitted.training
     if "predictive_scores" not in extras:
         return {}

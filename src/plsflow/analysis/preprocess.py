@@ -71,15 +71,11 @@ def preprocess(data: xr.Dataset, recipe: Any) -> Iterator[tuple[str, xr.Dataset 
 
 def _filling_gaps(chain: Chain, spectral: bool, always: bool) -> Chain:
     """Fill gaps before the first step that cannot take them. If none, the method decides later."""
-    for place, step in enumerate(chain.steps):
-        if isinstance(step, Impute | Interpolate):
-            return chain
-        if not step.takes_gaps:
-            break
-    else:
-        if not always:
-            return chain
-        place = 0
+    stops = [not step.takes_gaps for step in chain.steps]
+    place = stops.index(True) if any(stops) else 0
+    filled = any(isinstance(step, Impute | Interpolate) for step in chain.steps[: place or None])
+    if (filled and not (stops and stops[0])) or not (always or any(stops)):
+        return chain
     filler = Interpolate() if spectral else Impute()
     return replace(chain, steps=(*chain.steps[:place], filler, *chain.steps[place:]))
 

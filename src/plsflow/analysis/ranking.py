@@ -92,7 +92,7 @@ class Field:
         }  # fmt: skip
 
     def unvalidated_choice(self) -> int:
-        """With nothing to judge by: the first recipe and method listed, with all its components."""
+        """With nothing to judge by: the first recipe and method, with all its components."""
         allowed = self.table[self.table["eligible"] & (self.table["method"] != "mean")]
         first = self.table.index.get_loc(allowed.index.min())
         return int(np.flatnonzero(self.family == self.family[first])[-1])

@@ -27,7 +27,7 @@ class Rows:
 
 
 def can_condense(source: Source, chain: Chain) -> bool:
-    """Sums and cross-products settle a model only if no step is learned from the rows themselves."""
+    """Sums and cross-products settle a model only if no step learns from single rows."""
     learns = chain.tail.changing or chain.selects
     return len(source.index) >= FEWEST_TO_CONDENSE and not (source.gaps or learns)
 
@@ -36,10 +36,10 @@ def training_rows(
     source: Source, chain: Chain, Y: Array, weights: Array, labellings: Iterable[Index] | None
 ) -> Rows:
     """After the chain's head. Rows that agree in all `labellings` may be condensed together."""
+    rows = None
     if labellings is not None and can_condense(source, chain):
-        if rows := _condensed(source, chain.head, Y, weights, labellings):
-            return rows
-    return Rows(source.whole(chain.head), Y, weights, np.arange(len(Y)))
+        rows = _condensed(source, chain.head, Y, weights, labellings)
+    return rows or Rows(source.whole(chain.head), Y, weights, np.arange(len(Y)))
 
 
 def _condensed(

@@ -46,10 +46,10 @@ class Splits:
 
     @classmethod
     def of(cls, splits: xr.Dataset, train: Index) -> "Splits":
-        fold, *others = (
+        fold, outer, block, unit = (
             splits[name].values[..., train] for name in ("fold", "outer", "block", "unit")
         )
-        return cls(fold, splits["level"].values, *others, facts(splits)["forward"])
+        return cls(fold, splits["level"].values, outer, block, unit, facts(splits)["forward"])
 
 
 def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> xr.Dataset:
@@ -60,7 +60,8 @@ def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> xr.Dataset:
     scheme = folding.scheme or ("column" if "fold" in data.coords else "kfold")
     units = linked_units(data, rows, seed, folding.together) if len(rows) else rows
     count = int(units.max(initial=-1)) + 1
-    notes, by_level, known = [], [], {"description": None, "folds": None}
+    notes, by_level = [], []
+    known: dict[str, object] = {"description": None, "folds": None}
     outer = blocks = np.full(len(rows), -1)
     if count >= 3 or (count and folding.folds):
         folder = _Folder(data, rows, units, scheme, folding, seed)
@@ -89,7 +90,7 @@ def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> xr.Dataset:
         notes = [f"{amount} cannot be cross-validated, so no error on new samples can be given."]
 
     def spread(labels: Index) -> Index:
-        whole = np.full(
+        whole: Index = np.full(
             len(test), -1, dtype=np.int16 if labels.max(initial=0) < 30_000 else np.int32
         )
         whole[rows] = labels
@@ -128,13 +129,15 @@ class _Folder:
         for needed, key in (("group", "group"), ("column", "fold")):
             if scheme == needed and key not in data.coords:
                 raise InputError(
-                    f'validation: the scheme "{scheme}" needs "{key}: COLUMN" in the dataset. Add it.'
+                    f'validation: the scheme "{scheme}" needs a column. Add "{key}: COLUMN" to'
+                    " the dataset."
                 )
         if (scheme == "column") != ("fold" in data.coords) or (
             scheme == "column" and (folding.folds or folding.repeats > 1)
         ):
             raise InputError(
-                'validation: the dataset\'s "fold" column sets the folds. Remove it, or "scheme", "folds" and "repeats".'
+                'validation: the dataset\'s "fold" column sets the folds. Remove it, or'
+                ' "scheme", "folds" and "repeats".'
             )
         classes = list(facts(data).get("classes", {}))
         self.strata = None
@@ -183,8 +186,8 @@ class _Folder:
         if self.folds <= _MOST_OUTER_FOLDS:
             return final
         if self.scheme in ("blocks", "forward"):
-            return final * (DEFAULT_FOLDS + (self.scheme == "forward")) // (final.max() + 1)
-        return final % DEFAULT_FOLDS
+            return final * (DEFAULT_FOLDS + (self.scheme == "forward")) // (int(final.max()) + 1)
+        return np.remainder(final, DEFAULT_FOLDS)
 
     def inner(self, final: Index, inside: Mask, repeat: int) -> Index:
         """Reusing the other folds lets outer folds share training sets. Too few are cut anew."""

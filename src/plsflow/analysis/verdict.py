@@ -51,7 +51,7 @@ def verdict(
     flagged = np.any([variables[f"{kind}_flag"][1] for kind in ("t2", "q", "residual")], axis=0)
     if flagged.any():
         attention.append(
-            f"{flagged.sum():,} of {(~test).sum():,} training samples pass a 99% limit, where chance"
-            " alone would flag about 3%. None was removed."
+            f"{flagged.sum():,} of {(~test).sum():,} training samples pass a 99% limit, where"
+            " chance alone would flag about 3%. None was removed."
         )
     return {"verdict": "predictive", "attention": attention}

@@ -61,7 +61,7 @@ class Workbench:
     def held_out(
         self, targets: Sequence[Target], known: dict[int, Predictor] | None = None
     ) -> tuple[HeldOut, dict[int, Predictor]]:
-        """Each outer fold's rows, measured by its own target. `known` predictors are not refitted."""
+        """Each outer fold's rows, measured by its target. `known` folds are not refitted."""
         by_fold = dict(zip(self.outer_folds, targets, strict=True))
         predictors = {
             fold: (known or {}).get(fold) or target.predictor(self.data(target.plan, fold))

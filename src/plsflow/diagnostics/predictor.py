@@ -146,7 +146,7 @@ class Target:
         if factors:
             found = min(fitted.solution.found, self.plan.components)
             projection, reconstruction = factors.x_rotations[:found], factors.x_loadings[:found]
-            squares = factors.x_scores[:found] ** 2 @ training.weights
+            squares: Array = factors.x_scores[:found] ** 2 @ training.weights
         else:
             _, values, Vt = thin_svd(training.rooted(training.Z), left=False)
             found = min(fitted.solution.found, numerical_rank(values, Vt, len(training.Z)))

@@ -48,7 +48,7 @@ def without_fold(data: Data, partition: Index, fold: int, forward: bool = False)
 def limits_of(
     predictor: Predictor, held: HeldOut | Measures, reference: Array, weights: Array
 ) -> Limits:
-    """`held` is the training rows' own measures only when none could be held out: no interval then."""
+    """If no rows could be held out, `held` is their own measures, and gives no interval."""
     rows = ~np.isnan(held.t2) & (weights > 0)
     residuals = reference - held.predicted[:, 0]
     if isinstance(held, Measures) or predictor.centroids is not None:
@@ -88,7 +88,7 @@ def own_limits(target: Target, data: Data, predictor: Predictor) -> Limits:
 def bootstrap_coefficients(
     target: Target, data: Data, units: Index, seed: int, draws: Iterable[int]
 ) -> Array:
-    """As (draw, variable, column). A draw takes whole units, and depends only on seed and number."""
+    """As (draw, variable, column). A draw takes whole units, by its seed and number alone."""
     usable = target.fit_rows(data)
     units = renumbered(units[usable])
     count, estimates = units.max() + 1, []

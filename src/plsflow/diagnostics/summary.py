@@ -72,7 +72,7 @@ def diagnose(model: xr.Dataset, components: int | None = None) -> xr.Dataset:
 def jackknife(
     model: xr.Dataset, components: int | None = None, folds: Any = None, seed: int = 0
 ) -> xr.Dataset:
-    """Standard errors, p and 95% intervals of the coefficients. `folds` is as in `cross_validate`."""
+    """The coefficients' standard errors, p and 95% intervals. `folds` is as in validation."""
 
     def describe(target: Target, data: Data) -> Variables:
         rows = Given(data.responses.values, data.table.samples)

@@ -25,7 +25,7 @@ def variable_diagnostics(fitted: Fitted, columns: slice, predictor: Predictor) -
     explained = score_squares[:, None] * factors.y_loadings[:count] ** 2
     # SIMPLS's weights are not orthogonal. Made so in order, they are those of NIPALS.
     weights = np.linalg.qr(factors.x_weights[:count].T)[0].T
-    taking_part = len(squares) if fitted.kept is None else np.count_nonzero(fitted.kept)
+    taking_part = len(squares) if fitted.kept is None else int(fitted.kept.sum())
     by_variable = score_squares[:, None] * factors.x_loadings[:count] ** 2
     return variables | {
         "vip": (

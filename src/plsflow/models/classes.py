@@ -23,7 +23,7 @@ def centroids(fitted: Array, indicators: Array, weights: Array) -> Array:
 
 
 def nearest(predicted: Array, centres: Array) -> Index:
-    """The class whose centroid is nearest. A large class gets no advantage, as it would by votes."""
+    """The class whose centroid is nearest, which gives a large class no advantage."""
     distances = np.vecdot(centres, centres)[..., None, :] - 2 * predicted @ centres.mT
     codes: Index = np.argmin(np.nan_to_num(distances, nan=np.inf), axis=-1)
     return codes

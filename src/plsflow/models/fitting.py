@@ -244,6 +244,7 @@ def by_response(pieces: list[Variables]) -> Variables:
 
 def _training_record(plan: Plan, data: Data, fitted: Fitted) -> Variables:
     """The model's own copy of its data, from which diagnostics and limits are worked out later."""
+    offset: Array
     if plan.chain.tail.changing:
         dim, X, offset = "head_variable", data.table.values.copy(), np.zeros(len(data.table.axis))
     else:

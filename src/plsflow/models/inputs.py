@@ -54,7 +54,7 @@ class Given:
             data = data.T
         labels = [plain(data.indexes[dim]) if dim in data.indexes else None for dim in data.dims]
         if data.ndim != 2:
-            return cls(data.values, *labels[:1])
+            return cls(data.values, labels[0] if labels else None)
         dim = data.dims[1]
         coordinates = data.coords.variables
         extras = {
@@ -178,8 +178,8 @@ class Responses:
             text = pd.Series(given.values[:, 0])
             if text.notna().any() and pd.to_numeric(text, errors="coerce").isna().all():
                 codes, labels = pd.factorize(text, sort=True)
-                codes = np.where(codes < 0, np.nan, codes)
-                return cls.indicators(codes, str(names[0]), [str(label) for label in labels])
+                known = np.where(codes < 0, np.nan, codes)
+                return cls.indicators(known, str(names[0]), [str(label) for label in labels])
         values = given.numbers("Y")
         if given.has_gaps(values, "Y") and (empty := np.isnan(values).all(axis=0)).any():
             raise InputError(f"Y has no values for {listing(names[empty])}. Leave that out.")

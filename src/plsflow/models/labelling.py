@@ -18,7 +18,7 @@ Variables = dict[str, tuple[tuple[str, ...], Any]]
 def labelled(
     variables: Mapping[str, Any], attrs: Mapping[str, str], **labels: Labels | Axis
 ) -> xr.Dataset:
-    """A dataset with these dimensions' labels. It skips the alignment that costs a small fit's time."""
+    """A dataset with these labels. It skips xarray's alignment, which outlasts a small fit."""
     coordinates: dict[str, Any] = {}
     indexes = {}
     for dim, given in labels.items():

@@ -64,7 +64,8 @@ def load(path: str | PathLike[str]) -> xr.DataTree:
     if not path.is_file():
         raise InputError(f"{path}: there is no such model file. Give the path of a run's model.nc.")
     damaged = InputError(
-        f"{path} is damaged, or is not a plsflow model. Copy the model.nc again, or rerun the calibration."
+        f"{path} is damaged, or is not a plsflow model. Copy the model.nc again, or rerun the"
+        " calibration."
     )
     try:
         with storage.load_tree(path) as opened:

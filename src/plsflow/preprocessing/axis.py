@@ -44,8 +44,9 @@ class Axis:
         numbers = as_numbers(self.labels)
         if numbers is None or abs(np.sign(np.diff(numbers)).sum()) != len(self) - 1:
             raise InputError(
-                f'it needs variables in order on a numeric axis, and these start with "{self.labels[0]}".'
-                " Label the columns with their wavelengths, in order, or remove the step."
+                "it needs variables in order on a numeric axis, and these start with"
+                f' "{self.labels[0]}". Label the columns with their wavelengths, in order, or'
+                " remove the step."
             )
         return numbers
 

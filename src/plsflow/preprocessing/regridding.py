@@ -108,7 +108,9 @@ class Interpolate(RowStep):
 
     def apply(self, X: Array, axis: Axis) -> Array:
         missing = np.isnan(X)
-        refuse_rows(missing.all(axis=1), "it has no values at all. Exclude the sample.")
+        refuse_rows(
+            missing.sum(axis=1) == X.shape[1], "it has no values at all. Exclude the sample."
+        )
         rising = axis.positions * np.sign(axis.positions[-1] - axis.positions[0])
         X = X.copy()
         for row in np.flatnonzero(missing.any(axis=1)):

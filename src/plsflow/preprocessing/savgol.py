@@ -67,5 +67,5 @@ class SavitzkyGolay(LinearStep):
         """For each row of signed distances from a point, the weights that give its derivative."""
         reach = np.abs(offsets).max(axis=1, keepdims=True)
         Q, R = np.linalg.qr((offsets / reach)[..., None] ** np.arange(self.order + 1))
-        weights: Array = np.linalg.solve(R, Q.mT)[:, self.derivative]
-        return weights * factorial(self.derivative) / reach**self.derivative
+        weights: Array = np.linalg.solve(R, Q.mT)[:, self.derivative] / reach**self.derivative
+        return weights * factorial(self.derivative)

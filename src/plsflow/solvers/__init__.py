@@ -1,1 +1,1 @@
-"""The numerics, on NumPy arrays alone. `engine` solves many folds at once; the rest fit one model."""
+"""The numerics, on NumPy arrays alone. `engine` solves many folds; the rest fit one model."""

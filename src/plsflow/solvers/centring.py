@@ -16,7 +16,7 @@ Rescale = Callable[[Array], Array]
 def robust_centre(X: Array) -> Array:
     """A middle value of each column. Subtracting it leaves a constant column exactly zero."""
     if len(X) < 3:
-        return X[0].copy()
+        return np.array(X[0])
     first, middle, last = X[0], X[len(X) // 2], X[-1]
     centre: Array = np.fmax(np.fmin(first, middle), np.fmin(np.fmax(first, middle), last))
     return centre
@@ -65,7 +65,7 @@ def centre(X: Array, weights: Array) -> Centred:
         weighted = block if uniform else block * weights[rows, None]
         return np.stack([weights[rows] @ block, np.einsum("ij,ij->j", weighted, block)])
 
-    blocks = list(row_blocks(*X.shape, cells=max(500_000, 16 * X.shape[1])))
+    blocks = list(row_blocks(len(X), X.shape[1], cells=max(500_000, 16 * X.shape[1])))
     drift, squares = np.sum(in_parallel(subtract, blocks), axis=0)
     # The first mean is off by its own rounding, which matters under a large offset.
     drift /= count

@@ -10,7 +10,7 @@ from plsflow.solvers.solution import Solution
 
 @dataclass(frozen=True)
 class Method:
-    """`family` names the engine path that predicts alike; without one, each fold is solved alone."""
+    """`family` is the engine path that predicts alike. Without one, folds are solved singly."""
 
     solve: Callable[[Training, int], Solution]
     family: str | None

@@ -12,7 +12,7 @@ from plsflow.solvers.svd import numerical_rank, thin_svd
 
 @dataclass(frozen=True)
 class Pseudoinverse:
-    """pinv(Z) = inverse @ basis', for weighted rows. `basis` is orthonormal and spans Z's columns."""
+    """pinv(Z) = inverse @ basis', for weighted rows. `basis` is orthonormal."""
 
     basis: Array
     inverse: Array

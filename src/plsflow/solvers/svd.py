@@ -5,6 +5,11 @@ import numpy as np
 from plsflow.solvers.arrays import EPS, Array
 
 
+def triangular_factor(A: Array) -> Array:
+    """R of A = QR: fewer rows with the same cross-products."""
+    return np.asarray(np.linalg.qr(A, mode="r"))
+
+
 def thin_svd(A: Array, left: bool = True) -> tuple[Array, Array, Array]:
     """U, s and V'. Without `left`, a tall matrix's U is not worked out and is meaningless."""
     if A.shape[0] < A.shape[1]:
@@ -15,7 +20,7 @@ def thin_svd(A: Array, left: bool = True) -> tuple[Array, Array, Array]:
     order = np.argsort(-np.einsum("ij,ij->j", A, A))
     A = A.take(order, axis=1)
     if not left and len(A) > 1.2 * A.shape[1]:
-        A = np.linalg.qr(A, mode="r")
+        A = triangular_factor(A)
     U, values, Vt = np.linalg.svd(A, full_matrices=False)
     return U, values, Vt.take(np.argsort(order), axis=1)
 

@@ -19,7 +19,7 @@ _BLOCK_CELLS = 8_000_000
 
 @dataclass(frozen=True)
 class Streamed:
-    """A dataset whose X(sample, variable) arrives in blocks of rows, and is never whole in memory."""
+    """A dataset whose X(sample, variable) arrives in blocks of rows, never whole in memory."""
 
     dataset: xr.Dataset
     blocks: Iterable[NDArray[Any]]
@@ -77,7 +77,7 @@ def _write(group: xr.Dataset | Streamed, target: netCDF4.Dataset) -> None:
     for name, variable in dataset.variables.items():
         variable.encoding = {}
         variable.attrs = {"long_name": long_name(str(name)), **variable.attrs}
-    dataset.dump_to_store(xr.backends.NetCDF4DataStore(target))
+    dataset.dump_to_store(xr.backends.NetCDF4DataStore(target))  # type: ignore[no-untyped-call]
     if isinstance(group, Streamed):
         X = target.createVariable("X", np.float64, ("sample", "variable"), fill_value=False)
         X.setncattr("long_name", long_name("X"))

@@ -135,8 +135,8 @@ def _notes(table: Table, labels: Index, predicted: Array, responses: Responses) 
     if len(predicted) > 1 and np.array_equal(predicted[-1], predicted[-2]):
         found = 1 + np.argmax((predicted == predicted[-1]).all(axis=(1, 2)))
         notes.append(
-            f"No fold holds more than {found} components: its rank is reached, or nothing is left to"
-            " explain. Larger counts give the same predictions."
+            f"No fold holds more than {found} components: its rank is reached, or nothing is"
+            " left to explain. Larger counts give the same predictions."
         )
     return notes
 

@@ -41,7 +41,7 @@ def regression_figures(reference: Array, predicted: Array, weights: Array) -> di
 def class_figures(
     reference: Array, predicted: Array, scores: Array, weights: Array
 ) -> dict[str, Any]:
-    """From class codes, and scores (sample, class). The confusion matrix has a row per true class."""
+    """From class codes and scores (sample, class). A confusion row is a true class."""
     known = ~np.isnan(reference) & ~np.isnan(predicted) & (weights > 0)
     if not known.any():
         return {}

@@ -120,8 +120,15 @@ def _solve(
     scores = None if chain.changing else setting.scores
     rescale = chain.rescale(table.axis)
     whole = Batch(
-        Columns(table.values), Columns(filled), folds, setting.components, rescale, None, joint, setting.scale_y, scores
-    )  # fmt: skip
+        Columns(table.values),
+        Columns(filled),
+        folds,
+        setting.components,
+        rescale,
+        joint=joint,
+        scale_y=setting.scale_y,
+        scores=scores,
+    )
 
     @cache
     def kept(column: int) -> Array:

@@ -71,7 +71,7 @@ class Schedule:
 
     @classmethod
     def of(cls, partitions: Index, weights: Array, forward: bool = False) -> "Schedule":
-        """Going `forward`, a fold trains only on the folds before it, and fold 0 is not evaluated."""
+        """Going `forward`, a fold trains on the folds before it, and fold 0 is not evaluated."""
         if len(partitions) == 1 and not forward and partitions.min() >= 0:
             sets = RowSets.by_label(renumbered(partitions[0]))
             places = np.empty_like(sets.rows)

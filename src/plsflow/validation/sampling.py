@@ -18,7 +18,8 @@ def kennard_stone(X: Array) -> Index:
     squares = np.vecdot(X, X)
 
     def distances(rows: slice | int) -> Array:
-        return squares[rows, None] + squares - 2 * X[rows] @ X.T
+        result: Array = squares[rows, None] + squares - 2 * X[rows] @ X.T
+        return result
 
     reach = [distances(rows).max(axis=1) for rows in row_blocks(len(X), len(X), cells=4_000_000)]
     order, nearest = [int(np.argmax(np.concatenate(reach)))], np.full(len(X), np.inf)

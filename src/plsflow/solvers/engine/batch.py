@@ -82,7 +82,7 @@ class Batch:
 
     @property
     def targets(self) -> int:
-        return self.y.raw.shape[1] // self.joint
+        return int(self.y.raw.shape[1]) // self.joint
 
     def multipliers(self, part: Index, spread: Spread) -> Array | None:
         """As (fold, variable), or None if the columns stay as they are."""

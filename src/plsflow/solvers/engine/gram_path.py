@@ -74,7 +74,7 @@ class SharedGram:
 
         def times(r: Array) -> Array:
             if self.gram is None:
-                product = r * self.magnitudes
+                product: Array = r * self.magnitudes
             else:
                 product = (r.reshape(-1, r.shape[-1]) @ self.gram).reshape(r.shape)
             product -= r @ x_removed.mT @ x_removed

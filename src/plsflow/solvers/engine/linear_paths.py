@@ -12,6 +12,7 @@ from plsflow.solvers.engine.mlr_closed import ClosedForm
 from plsflow.solvers.engine.normal_equations import Systems
 from plsflow.solvers.engine.pcr_secular import Secular
 from plsflow.solvers.methods import METHODS
+from plsflow.solvers.svd import triangular_factor
 from plsflow.solvers.threads import in_parallel
 
 
@@ -38,8 +39,8 @@ def _narrowed(batch: Batch) -> Array:
     """Wide X rotated into as many columns as rows, at an offset that still tells its rounding."""
     scores = batch.scores
     if scores is None:
-        scores = np.linalg.qr(batch.x.shifted.T, mode="r").T
-    return scores + max(np.abs(batch.x.shift).max(), np.abs(scores).mean())
+        scores = triangular_factor(batch.x.shifted.T).T
+    return scores + float(max(np.abs(batch.x.shift).max(), np.abs(scores).mean()))
 
 
 def mlr(batch: Batch, out: Array) -> None:

@@ -11,6 +11,7 @@ from plsflow.solvers.centring import Training
 from plsflow.solvers.engine.batch import Batch
 from plsflow.solvers.mlr import Pseudoinverse
 from plsflow.solvers.pls_gram import GUARD
+from plsflow.solvers.svd import triangular_factor
 
 
 class ClosedForm:
@@ -33,7 +34,7 @@ class ClosedForm:
         # How far rounding can have turned the basis.
         self.blur = EPS * np.sqrt(np.count_nonzero(training.lengths)) * sizes.max(initial=1)
         if len(self.inverse) > 2 * len(self.basis):
-            self.inverse = np.linalg.qr(self.inverse, mode="r")
+            self.inverse = triangular_factor(self.inverse)
 
     def predict(self, fold: int) -> Array | None:
         """Predictions (1, column, row), or None if the fold must be solved alone."""

@@ -22,7 +22,7 @@ class FoldProducts:
 
 
 class Scatter:
-    """Sums of [X, Y, 1]'[X, 1] over all rows. A fold's are these less those of its left-out rows."""
+    """Sums of [X, Y, 1]'[X, 1] over all rows, from which each fold's follow."""
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
