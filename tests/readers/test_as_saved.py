@@ -46,7 +46,7 @@ def test_options_read_a_vendor_export_that_is_refused_by_default(reference):
         missing=["inf", "-inf", "∞"],
         skip_rows=[3, 4],
     )
-    assert data.X.shape == (309, 106)
+    assert data.X.shape == (309 - 22, 106)  # The index counts its 22 empty rows.
     assert np.nansum(data.X) == pytest.approx(2140685086.69)
 
 

@@ -46,6 +46,9 @@ class Cells:
         row_numbers: list[int] = []
         widths: list[int] = []
         words = self.words
+        # Freeing one large block makes glibc keep smaller ones for reuse. Otherwise it returns
+        # pandas's buffers to the system after each batch, and a third of the time is page faults.
+        np.empty(30_000_000, np.uint8)
         for numbers, batch in self._batches():
             batch_widths = [line.count(separator) + 1 for line in batch]
             rows = slice(len(widths), len(widths) + len(batch))

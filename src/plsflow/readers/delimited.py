@@ -21,6 +21,7 @@ _ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "big5hkscs", "cp949"),
 )
 _ENCODING_BYTES = 4_000_000
+_BLOCK = 1 << 17
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 _QUOTED = re.compile(r'"[^"]*"')
 
@@ -62,9 +63,14 @@ def _encoding(path: Path) -> str:
 
 
 def _physical_lines(file: TextIO, name: str) -> Iterator[str]:
-    while line := file.readline(limits.LINE_CHARACTERS + 1):
-        limits.check(name, len(line), limits.LINE_CHARACTERS, "characters in one line")
-        yield line.removeprefix("\ufeff")
+    # In blocks, which for long lines is several times faster than the file's own iterator.
+    last = file.read(1).removeprefix("\ufeff")
+    while block := file.read(max(_BLOCK, len(last))):
+        *lines, last = (last + block).split("\n")
+        limits.check(name, len(last), limits.LINE_CHARACTERS, "characters in one line")
+        yield from lines
+    if last:
+        yield last
 
 
 def _head(path: Path, encoding: str) -> list[str]:
@@ -73,7 +79,7 @@ def _head(path: Path, encoding: str) -> list[str]:
     size = 0
     with path.open(encoding=encoding) as file:
         for line in _physical_lines(file, path.name):
-            head.append(line.rstrip("\n"))
+            head.append(line)
             size += len(line)
             if len(head) >= 1000 or (size > 500_000 and len(head) >= 6):
                 break
@@ -134,12 +140,13 @@ def _lines(path: Path, encoding: str, separator: str) -> Iterator[str]:
             if separator == " ":
                 line = " ".join(line.split()).removeprefix("# ")
             if '"' not in line:
-                yield line.rstrip("\n")
+                yield line
                 continue
             # Quotes usually end after the id, and the numbers beyond need no unquoting.
             end = line.find(separator, line.rfind('"')) if line.count('"') % 2 == 0 else -1
-            quoted, rest = (line, "") if end < 0 else (line[:end], line[end:].rstrip("\n"))
-            reader = csv.reader(chain([quoted], lines), delimiter=separator, skipinitialspace=True)
+            quoted, rest = (line, "") if end < 0 else (line[:end], line[end:])
+            ended = (text + "\n" for text in chain([quoted], lines))
+            reader = csv.reader(ended, delimiter=separator, skipinitialspace=True)
             try:
                 cells = next(reader)
             except csv.Error:

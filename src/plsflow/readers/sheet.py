@@ -62,6 +62,8 @@ def tabulate(cells: Cells, layout: list[list[str]], source: Source, expected: Ex
         "as notes or totals below the table (`skip_rows: []` keeps all rows)": below,
         "by `skip_rows`": skipped,
     }
+    if empty := int(np.ptp(cells.row_numbers[body]) - np.ptp(body)):
+        layout.append(["Empty rows", f"{empty:,} inside the table, passed over"])
     notes = []
     if table.axis_name is not None and source.samples_in is None and len(table) > 1:
         notes.append(
