@@ -1,0 +1,34 @@
+"""The page, its figures and the exported tables. They draw finished results and compute nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+    from plsflow.report.options import ReportOptions
+
+
+def write_report(
+    results: xr.DataTree,
+    folder: Path,
+    name: str,
+    config: Mapping[str, Any],
+    provenance: Mapping[str, Any],
+    options: ReportOptions,
+) -> None:
+    """Write report.html, summary.json, the tables and figures/ into the folder."""
+    # The command line imports this package for its options, and must not wait for matplotlib.
+    from plsflow.report.exports import write_tables
+    from plsflow.report.page import write_page
+    from plsflow.report.results import Results
+    from plsflow.report.summary import write_summary
+
+    folder.mkdir(parents=True, exist_ok=True)
+    opened = Results(results, options)
+    write_summary(opened, folder / "summary.json")
+    write_tables(opened, folder)
+    write_page(opened, folder, name, config, provenance)

@@ -1,0 +1,22 @@
+"""The config's `report` key."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from plsflow.settings import Settings
+
+
+class ReportOptions(Settings):
+    title: str | None = None
+    """The page's heading. By default the dataset's name."""
+    units: dict[str, str] = Field(default_factory=dict)
+    """The units of each response, as in `{fat: "%"}`."""
+    axis_label: str | None = None
+    """What the axis of the spectra or time courses measures, as in `Wavelength (nm)`."""
+    signal_label: str | None = None
+    """What the predictors' values measure, as in `Absorbance`."""
+    colour_by: str | None = None
+    """What colours the scores: a response's name, `group` or `set` (training and test)."""
+    figure_format: Literal["svg", "pdf", "png"] = "svg"
+    """The format of the files in figures/."""

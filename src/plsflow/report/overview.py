@@ -1,0 +1,90 @@
+"""Datasets side by side, from their summaries: on the terminal, and as the index page."""
+
+import unicodedata
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from plsflow.report import wording
+from plsflow.report.rendering import render
+
+Summary = Mapping[str, Any]
+
+COLUMNS = ("response", "model", "CV", "nested CV", "test", "Q2", "p", "verdict")
+LEGEND = (
+    "CV, nested CV and test are RMSE, or for classes the share classed correctly.\n"
+    "Nested CV is what to expect on new samples."
+)
+
+
+def result_rows(summary: Summary) -> list[dict[str, str]]:
+    """A row for each response, or one for the PCA of a dataset that has none."""
+    rows = [_row(name, own) for name, own in summary["responses"].items()]
+    if not rows:
+        pca = summary["pca"]
+        model = f"PCA ({pca['components']}), {wording.percent(sum(pca['explained']))} of variance"
+        rows = [dict.fromkeys([*COLUMNS, "steps"], "") | {"model": model, "steps": pca["steps"]}]
+    return rows
+
+
+def _row(name: str, own: Summary) -> dict[str, str]:
+    figures = [own["figures"].get(kind, {}) for kind in ("cross_validated", "nested", "test")]
+    errors = [
+        wording.percent(found.get("accuracy"))
+        if own.get("classes")
+        else wording.amount(found.get("rmse"), own.get("units"))
+        for found in figures
+    ]
+    count = f" ({own['components']})" if own["components"] else ""
+    cells = [
+        name,
+        wording.method_name(own["method"]) + count,
+        *errors,
+        wording.fraction(own.get("q2_nested")),
+        wording.p_value(own["permutation_p"]),
+        own["verdict"],
+    ]
+    return dict(zip(COLUMNS, cells, strict=True)) | {"steps": own["steps"]}
+
+
+def results_table(summaries: Mapping[str, Summary]) -> str:
+    """Plain text, in aligned columns. Those that no row fills are left out."""
+    rows = [
+        {key: _printable(cell) for key, cell in (row | {"dataset": name}).items()}
+        for name, summary in summaries.items()
+        for row in result_rows(summary)
+    ]
+    wanted = ["dataset"] * (len(summaries) > 1) + list(COLUMNS)
+    shown = [key for key in wanted if any(row[key] not in ("", "-") for row in rows)]
+    lines = [shown, *([row[key] for key in shown] for row in rows)]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    table = "\n".join(
+        "  ".join(c + " " * (w - _width(c)) for c, w in zip(line, widths, strict=True)).rstrip()
+        for line in lines
+    )
+    return f"{table}\n\n{LEGEND}" if "nested CV" in shown else table
+
+
+def _printable(cell: str) -> str:
+    """A control character in a name would steer the terminal."""
+    shown = "".join(" " if unicodedata.category(c) == "Cc" else c for c in cell)
+    return "-" if cell == wording.ABSENT else shown
+
+
+def _width(cell: str) -> int:
+    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in cell)
+    return len(cell) + wide - sum(map(bool, map(unicodedata.combining, cell)))
+
+
+def write_index(summaries: Mapping[str, Summary], folders: Mapping[str, str], path: Path) -> None:
+    datasets = [
+        {
+            "name": name,
+            "link": f"{quote(folders[name], safe='')}/report.html",
+            "summary": summary,
+            "rows": result_rows(summary),
+        }
+        for name, summary in summaries.items()
+    ]
+    render("index.html", path, title="plsflow results", datasets=datasets, legend=LEGEND)

@@ -1,0 +1,22 @@
+"""HTML from the templates. Every value is escaped, so users' text stays text."""
+
+from pathlib import Path
+from typing import Any
+
+from plsflow.report import wording
+
+_FILTERS = ("amount", "counted", "fraction", "method_name", "number", "p_value", "percent")
+
+
+def render(template: str, path: Path, **values: Any) -> None:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {name: getattr(wording, name) for name in _FILTERS}
+    environment.get_template(template).stream(values).dump(str(path), "utf-8", "replace")

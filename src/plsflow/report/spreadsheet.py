@@ -1,0 +1,60 @@
+"""CSV files that a spreadsheet opens safely and at full precision."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from itertools import chain
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+import pandas as pd
+
+Block = Mapping[str, Any]
+
+_BLOCK_CELLS = 500_000
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")  # noqa: RUF001
+_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+def inert(cell: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    risky = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
+    return f"'{cell}" if risky else cell
+
+
+def spans(rows: int, width: int) -> Iterator[slice]:
+    """Runs of rows that are small enough to hold as text."""
+    step = max(1, _BLOCK_CELLS // width)
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def write_csv(
+    target: Path | TextIO,
+    header: Sequence[str],
+    blocks: Iterable[Block | pd.DataFrame],
+    texts: Iterable[Iterable[Any]],
+) -> None:
+    """Write blocks of rows. A block maps columns to arrays or single values, and may lack some.
+
+    `texts` are the users' labels in the table. Excel reads UTF-8 only after a byte order mark,
+    which trips some other programs, so a file gets one only if its labels need it.
+    """
+    plain = all(str(text).isascii() for text in chain(header, *texts))
+    opened = (
+        target.open("w", encoding="utf-8" if plain else "utf-8-sig", newline="")
+        if isinstance(target, Path)
+        else nullcontext(target)
+    )
+    with opened as file:
+        pd.DataFrame([map(inert, header)]).to_csv(file, header=False, index=False)
+        for block in blocks:
+            if not isinstance(block, pd.DataFrame):
+                block = pd.DataFrame({name: _cells(block.get(name, "")) for name in header})
+            block.to_csv(file, header=False, index=False)
+
+
+def _cells(values: Any) -> Any:
+    if isinstance(values, np.ndarray) and values.dtype.kind in "OUT":
+        return np.array([inert(cell) for cell in values.tolist()], dtype=object)
+    return inert(values)

@@ -1,0 +1,35 @@
+"""summary.json."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+from plsflow.report.results import Results
+
+
+def write_summary(results: Results, path: Path) -> None:
+    pca = results.pca
+    count = pca.facts["components"]
+    summary = {
+        "samples": results.facts["samples"],
+        "variables": results.facts["variables"],
+        "notes": results.notes
+        + [f"{own.name}: {note}" for own in results.responses for note in own.notes],
+        "validation": results.facts["validation"]["description"],
+        "responses": {
+            own.name: own.summary | {"units": own.units or None} for own in results.responses
+        },
+        "pca": pca.facts | {"explained": pca["explained"][:count].tolist()},
+    }
+    text = json.dumps(_strict(summary), indent=2, ensure_ascii=False, allow_nan=False)
+    path.write_text(text + "\n", "utf-8")
+
+
+def _strict(value: Any) -> Any:
+    """JSON has no NaN. The ROC curves' points are for drawing, and would swamp the file."""
+    if isinstance(value, dict):
+        return {k: _strict(v) for k, v in value.items() if not (k == "roc" and "auc" in value)}
+    if isinstance(value, list):
+        return [_strict(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,53 @@
+"""The tables of `plsflow predict`."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from plsflow.report.results import as_text
+from plsflow.report.spreadsheet import Block, inert, spans, write_csv
+
+_MEASURES = ("predicted", "lower", "upper", "t2", "q", "in_domain")
+
+
+def write_predictions(dataset: xr.Dataset, target: Path | TextIO) -> None:
+    """One row per sample and response. A class response's prediction is the class's name."""
+    dataset = dataset.transpose("sample", "response", ...)
+    samples, responses = dataset["sample"].values, dataset["response"].values
+    named = dataset["predicted_class"].values if "predicted_class" in dataset else np.empty(0)
+
+    def blocks() -> Iterator[Block]:
+        for rows in spans(len(samples), len(responses) * len(_MEASURES)):
+            block = {name: dataset[name].values[rows].ravel() for name in _MEASURES}
+            if named.size:
+                names = named[rows].ravel().astype(object)
+                block["predicted"] = np.where(names != "", names, block["predicted"])
+            yield block | {
+                "sample": np.repeat(samples[rows], len(responses)),
+                "response": np.tile(responses, len(samples[rows])),
+            }
+
+    header = ["sample", "response", *_MEASURES]
+    write_csv(target, header, blocks(), [samples, responses, named.flat])
+
+
+def write_preprocessed(arrays: Mapping[str, xr.DataArray], path: Path) -> None:
+    """One row per response and sample, empty where that response's recipe drops the variable."""
+    labels = {name: as_text(array["variable"].values) for name, array in arrays.items()}
+    widest_first = sorted(labels.values(), key=len, reverse=True)
+    variables = pd.unique(np.concatenate(widest_first))
+
+    def blocks() -> Iterator[pd.DataFrame]:
+        for name, array in arrays.items():
+            for rows in spans(len(array), len(variables)):
+                samples = [inert(sample) for sample in array["sample"].values[rows].tolist()]
+                front = pd.DataFrame({"sample": samples, "response": inert(name)})
+                values = pd.DataFrame(array.values[rows], columns=labels[name])
+                yield pd.concat([front, values.reindex(columns=variables)], axis=1)
+
+    texts = [arrays, *(array["sample"].values for array in arrays.values())]
+    write_csv(path, ["sample", "response", *variables], blocks(), texts)

@@ -1,0 +1,62 @@
+"""Numbers and names as a reader wants them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+ABSENT = "\N{EN DASH}"
+
+_METHODS = {"mean": "the mean", "pls_canonical": "canonical PLS", "nipals": "NIPALS PLS"}
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """To so many significant digits, with an exponent only for the very large and small."""
+    if value is None or not math.isfinite(value):
+        return ABSENT
+    if value == 0:
+        return "0"
+    rounded = f"{value:.{digits - 1}e}"
+    power = int(rounded.partition("e")[2])
+    return f"{value:,.{max(digits - 1 - power, 0)}f}" if -5 < power < 7 else rounded
+
+
+def fraction(value: float | None) -> str:
+    """An R2 or the like, with a fourth decimal where three would round it to 1."""
+    if value is None or not -10 < value < 10:
+        return number(value)
+    return f"{value:z.{4 if 0.999 < value < 1 else 3}f}"
+
+
+def percent(share: float | None) -> str:
+    return ABSENT if share is None or not math.isfinite(share) else f"{share:z.1%}"
+
+
+def p_value(p: float | None) -> str:
+    return ABSENT if p is None or math.isnan(p) else f"{p:.2g}"
+
+
+def amount(value: float | None, units: str | None) -> str:
+    shown = number(value)
+    return f"{shown} {units}" if units and shown != ABSENT else shown
+
+
+def titled(quantity: str, units: str) -> str:
+    return f"{quantity} ({units})" if units else quantity
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def method_name(method: str) -> str:
+    return _METHODS.get(method, method.upper())
+
+
+def model_name(summary: Mapping[str, Any]) -> str:
+    """As in "PLS with 8 components"."""
+    method, count = method_name(summary["method"]), summary["components"]
+    return f"{method} with {counted(count, 'component')}" if count else method
