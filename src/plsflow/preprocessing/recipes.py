@@ -8,6 +8,7 @@ from typing import Any
 from plsflow.errors import InputError, suggestion
 from plsflow.preprocessing import columns, logarithms, regridding, savgol, scatter
 from plsflow.preprocessing.chain import Chain
+from plsflow.preprocessing.selection import backward, intervals, thresholds
 from plsflow.preprocessing.steps import Step
 
 MOST_VARIANTS = 500
@@ -29,6 +30,11 @@ _KINDS: list[type[Step]] = [
     columns.Pareto,
     columns.BlockScale,
     columns.Impute,
+    thresholds.ByVIP,
+    thresholds.BySelectivityRatio,
+    thresholds.ByJackknife,
+    backward.Backward,
+    intervals.Intervals,
 ]
 STEPS = {kind.name: kind for kind in _KINDS}
 

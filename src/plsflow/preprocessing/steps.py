@@ -41,8 +41,11 @@ class Step(Settings):
         """The step as it is written in a recipe."""
         return {self.name: self.model_dump(mode="json", exclude_none=True)}
 
+    def shown_options(self) -> dict[str, Any]:
+        return dict(self.spec()[self.name])
+
     def label(self) -> str:
-        options = self.spec()[self.name].items()
+        options = self.shown_options().items()
         shown = ", ".join(f"{k} {f'{v:g}' if isinstance(v, float) else v}" for k, v in options)
         return f"{self.name}({shown})" if shown else self.name
 

@@ -1,0 +1,196 @@
+"""Trial PLS models on subsets of the variables, for many folds and their inner folds at once."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from plsflow.solvers import importance
+from plsflow.solvers.arrays import Array, Index, Mask
+from plsflow.solvers.engine import Batch, Folds, RowSets, stable_path
+from plsflow.solvers.pls_stable import Components, Views, stable_pls
+
+# Errors this close are equal. Rounding differs from batch to batch, so it must decide nothing.
+_TIE = 1e-7
+_PERFECT_FIT = 1e-12
+
+
+def first_lowest(errors: Array) -> Index:
+    """Along the last axis, the first place whose error is the lowest but for rounding."""
+    places: Index = np.argmax(errors <= errors.min(axis=-1, keepdims=True) * (1 + _TIE), axis=-1)
+    return places
+
+
+@dataclass(frozen=True)
+class _SubsetViews(Views):
+    """Equal runs of problems each have their own columns: `subsets` (run, column, sample)."""
+
+    subsets: Array
+
+    def times(self, directions: Array) -> Array:
+        assert self.multipliers is not None
+        scaled = directions[:, 0] * self.multipliers
+        product = scaled.reshape(len(self.subsets), -1, scaled.shape[-1]) @ self.subsets
+        return product.reshape(len(directions), 1, -1)
+
+    def transposed_times(self, weighted: Array) -> Array:
+        assert self.multipliers is not None
+        product = weighted.reshape(len(self.subsets), -1, weighted.shape[-1]) @ self.subsets.mT
+        return (product.reshape(len(weighted), -1) * self.multipliers)[:, None, None]
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Arrays over (fold, set, ...). Set 0 is the fold's training rows, and the others inner folds.
+
+    `judging` weighs the rows that a set leaves out. `offered` (fold, variable) is what earlier
+    steps have kept. The count of components is chosen from `counts`.
+    """
+
+    columns: Array
+    weights: Array
+    judging: Array
+    y: Array
+    multipliers: Array
+    lengths: Array
+    noise: Array
+    offered: Mask
+    counts: range
+
+    @classmethod
+    def of(cls, batch: Batch, folds: Index, inner: Index, counts: range) -> "Trials":
+        """`inner` (fold, sample) numbers the inner folds, which are as many in every fold."""
+        outer = batch.folds.training_weights(folds)[:, None]
+        judging = outer * (inner[:, None] == np.arange(-1, inner.max() + 1)[:, None])
+        shape = (*judging.shape[:2], -1)
+        left_out = RowSets.of([*map(np.flatnonzero, np.vstack([*(outer == judging)]))])
+        offered = np.ones((len(folds), batch.x.raw.shape[1]), dtype=bool)
+        if batch.kept is not None:
+            offered = batch.kept[folds] > 0
+        sets = Folds(batch.folds.weights, left_out, left_out)
+        views, _, y_mean = stable_path.solve(
+            replace(batch, folds=sets, components=1, kept=None), np.arange(len(sets))
+        )
+        scale = np.ones_like(views.lengths) if views.multipliers is None else views.multipliers
+        y = batch.y.raw.T - y_mean
+        multipliers, lengths, noise = (
+            array.reshape(shape) for array in (scale, views.lengths, views.noise)
+        )
+        return cls(
+            views.X.T,
+            outer - judging,
+            judging,
+            y.reshape(shape),
+            multipliers * (lengths > 0),
+            lengths,
+            noise,
+            offered,
+            counts,
+        )
+
+    def part(self, folds: Index | slice = slice(None), sets: slice = slice(None)) -> "Trials":
+        by_set = ("weights", "judging", "y", "multipliers", "lengths", "noise")
+        arrays = {name: getattr(self, name)[folds, sets] for name in by_set}
+        return replace(self, offered=self.offered[folds], **arrays)
+
+    def fit(self, kept: Mask | None = None) -> "Fits":
+        """A model for each subset in `kept` (fold, subset, set or 1, variable), on each set."""
+        kept = self.offered[:, None, None] if kept is None else kept
+        needed = kept.any(axis=2)
+        width = max(1, int(needed.sum(axis=-1).max()))
+        if 2 * width > len(self.columns):
+            # Copies of most of X would cost more than multiplying by zeros.
+            width, subsets = len(self.columns), self.columns[None]
+            places = np.broadcast_to(np.arange(width), needed.shape)[:, :, None]
+        else:
+            places = np.argsort(~needed, axis=-1, kind="stable")[:, :, None, :width]
+            subsets = self.columns[places.reshape(-1, width)]
+        shape = (*kept.shape[:2], self.weights.shape[1])
+        inside = np.take_along_axis(kept, places, axis=-1)
+
+        def by_row(array: Array) -> Array:
+            return np.repeat(array, shape[1], axis=0).reshape(-1, array.shape[-1])
+
+        def by_column(array: Array) -> Array:
+            own = np.take_along_axis(array[:, None], places, axis=-1) * inside
+            return np.reshape(own, (-1, width))
+
+        multipliers, lengths, noise = map(by_column, (self.multipliers, self.lengths, self.noise))
+        views = _SubsetViews(
+            subsets[0].T, by_row(self.weights), multipliers, lengths, noise, subsets=subsets
+        )
+        most = min(self.counts[-1], width, self.weights.shape[-1])
+        return Fits(self, places, views, stable_pls(views, by_row(self.y)[:, None, None], most))
+
+
+@dataclass(frozen=True)
+class Fits:
+    """The models of `Trials.fit`. A subset's sets share the count of components that suits it.
+
+    Results are (fold, subset, set, variable) unless they say otherwise.
+    """
+
+    trials: Trials
+    places: Index
+    views: Views
+    parts: Components
+
+    def _unfolded(self, array: Array) -> Array:
+        shape = (*self.places.shape[:2], self.trials.weights.shape[1])
+        return array.reshape(*shape, *array.shape[1:])
+
+    def _widened(self, values: Array) -> Array:
+        """From (problem, column of its subset) to all variables, with 0 for the others."""
+        values = self._unfolded(values)
+        whole = np.zeros((*values.shape[:-1], len(self.trials.columns)))
+        np.put_along_axis(whole, self.places, values, axis=-1)
+        return whole
+
+    @cached_property
+    def _errors(self) -> Array:
+        """The inner folds' PRESS (fold, subset, component), infinite for counts not on offer."""
+        trials = self.trials
+        # Only the few rows that a set leaves out count, so they are put first and taken alone.
+        left_out = trials.judging > 0
+        rows = np.argsort(~left_out, axis=-1, kind="stable")[..., : left_out.sum(axis=-1).max()]
+        y, weights = (np.take_along_axis(own, rows, axis=-1) for own in (trials.y, trials.judging))
+        scores = np.take_along_axis(
+            self._unfolded(self.parts.scores[:, 0]), rows[:, None, :, None], axis=-1
+        )
+        fitted = np.cumsum(scores * self._unfolded(self.parts.y_loadings[:, 0]), axis=-2)
+        squares = (fitted - y[:, None, :, None]) ** 2
+        errors: Array = np.matvec(squares, weights[:, None]).sum(axis=2)
+        errors += _PERFECT_FIT * np.sum(weights * y**2, axis=(1, 2))[:, None, None]
+        errors[..., : min(trials.counts[0], errors.shape[-1]) - 1] = np.inf
+        return errors
+
+    @property
+    def press(self) -> Array:
+        """As (fold, subset)."""
+        lowest: Array = self._errors.min(axis=-1)
+        return lowest
+
+    @cached_property
+    def _y_loadings(self) -> Array:
+        """As (problem, component), and 0 past the chosen count."""
+        last = np.repeat(first_lowest(self._errors).ravel(), self.trials.weights.shape[1])
+        loadings = self.parts.y_loadings[:, 0, :, 0]
+        return np.where(np.arange(loadings.shape[1]) <= last[:, None], loadings, 0)
+
+    def coefficients(self) -> Array:
+        """For the scaled variables."""
+        return self._widened(np.vecmat(self._y_loadings, self.parts.rotations()[:, 0]))
+
+    def vip(self) -> Array:
+        unit = self._widened(importance.vip(self.parts.weights[:, 0], self._y_loadings**2, 1))
+        scaled: Array = unit * np.sqrt(self.trials.offered.sum(axis=-1))[:, None, None, None]
+        return scaled
+
+    def selectivity_ratio(self) -> Array:
+        fitted = np.vecmat(self._y_loadings, self.parts.scores[:, 0])
+        weighted = fitted * self.views.weights
+        covariances = self.views.transposed_times(weighted[:, None, None])[:, 0, 0]
+        squares = np.vecdot(weighted, fitted)[:, None]
+        return self._widened(
+            importance.selectivity_ratio(covariances, squares, self.views.lengths**2)
+        )
