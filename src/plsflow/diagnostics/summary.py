@@ -50,6 +50,7 @@ def _each_response(
 
 def diagnose(model: xr.Dataset, components: int | None = None) -> xr.Dataset:
     """Importance of variables, and distances, limits and flags of the training samples."""
+    reopening.require_fit(model)
 
     def describe(target: Target, data: Data) -> Variables:
         fit = target.fit(data)

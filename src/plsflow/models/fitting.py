@@ -86,8 +86,7 @@ def fit(
     given = Given.of(X, "X")
     raw = given.table()
     data = Data(plan.chain.head.apply(raw), Responses.of(Y, given), frequencies(weights, given))
-    if groups is not None or plan.chain.selects:
-        shared = [] if groups is None else [given.per_sample(groups, "groups")]
+    if (shared := given.links(groups)) or plan.chain.selects:
         data = replace(data, units=units_of(raw.samples, shared, raw.values))
     return fit_plan(plan, data, raw.axis, named=given.columns is not None)
 

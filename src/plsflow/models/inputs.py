@@ -19,25 +19,29 @@ MOST_COMPONENTS = 10_000
 
 @dataclass(frozen=True)
 class Given:
-    """A two-dimensional input, with whatever labels it came with."""
+    """A two-dimensional input, with whatever labels it came with.
+
+    `ids` are kept only where rows share them, as repeated scans do.
+    """
 
     values: Labels
     rows: Labels | None = None
     columns: Labels | None = None
     extras: dict[str, Labels] = field(default_factory=dict)
     units: str = ""
+    ids: Labels | None = None
 
     @classmethod
     def of(cls, data: Any, name: str, across: str = "variable") -> "Given":
         if isinstance(data, xr.DataArray):
             given = cls._of_xarray(data, across)
         elif isinstance(data, pd.DataFrame):
-            given = cls(data.to_numpy(), plain(data.index), plain(data.columns))
+            given = cls(data.to_numpy(), plain(data.index), _column_labels(data.columns))
         elif isinstance(data, pd.Series):
-            columns = None if data.name is None else plain([data.name])
+            columns = None if data.name is None else _column_labels(pd.Index([data.name]))
             given = cls(data.to_numpy(), plain(data.index), columns)
         else:
-            given = cls(np.asarray(data))
+            given = cls(_array(data, name))
         if given.values.ndim not in (1, 2) or not given.values.size:
             raise InputError(
                 f"{name} has shape {given.values.shape}. Give a table with a row for each sample."
@@ -52,16 +56,20 @@ class Given:
             data = data.expand_dims(across, axis=1)
         if data.ndim == 2 and (data.dims[1] == "sample" or data.dims[0] == across):
             data = data.T
-        labels = [plain(data.indexes[dim]) if dim in data.indexes else None for dim in data.dims]
+        rows = next((plain(data.indexes[d]) for d in data.dims[:1] if d in data.indexes), None)
         if data.ndim != 2:
-            return cls(data.values, labels[0] if labels else None)
+            named = across == "response" and data.name is not None
+            return cls(data.values, rows, plain([data.name]) if named else None)
         dim = data.dims[1]
+        columns = _column_labels(data.indexes[dim]) if dim in data.indexes else None
         coordinates = data.coords.variables
         extras = {
             str(k): plain(v.values) for k, v in coordinates.items() if v.dims == (dim,) and k != dim
         }
         units = coordinates[dim].attrs.get("units", "") if dim in coordinates else ""
-        return cls(data.values, labels[0], labels[1], extras, units)
+        ids = coordinates["id"].values if "id" in coordinates else np.zeros(0)
+        repeated = ids.shape == data.shape[:1] and not pd.Index(ids).is_unique
+        return cls(data.values, rows, columns, extras, units, ids if repeated else None)
 
     def numbers(self, name: str) -> Array:
         try:
@@ -100,12 +108,15 @@ class Given:
         values = self.numbers(name)
         samples = np.arange(len(values)) if self.rows is None else self.rows
         labels = np.arange(values.shape[1]) if self.columns is None else self.columns
-        if self.columns is not None and (repeated := pd.Index(labels).duplicated()).any():
-            raise InputError(
-                f"{name} repeats the columns {listing(labels[repeated])}. Rename them."
-            )
+        self.refuse_repeated_columns(name)
         axis = Axis(labels, self.extras, self.units)
         return Table(values, samples, axis, self.has_gaps(values, name))
+
+    def refuse_repeated_columns(self, name: str) -> None:
+        if self.columns is not None and (repeated := pd.Index(self.columns).duplicated()).any():
+            raise InputError(
+                f"{name} repeats the columns {listing(self.columns[repeated])}. Rename them."
+            )
 
     def in_order_of(self, other: "Given", name: str) -> "Given":
         """Rows joined by label when both sides have labels, and otherwise by position."""
@@ -137,6 +148,32 @@ class Given:
             raise InputError(f"{name} has {values.shape[1]} columns. Give one value per sample.")
         return values[:, 0]
 
+    def links(self, groups: Any) -> list[Labels]:
+        """The labels whose equal values keep rows in one fold."""
+        shared = [] if groups is None else [self.per_sample(groups, "groups")]
+        return shared if self.ids is None else [*shared, self.ids]
+
+
+def _array(data: Any, name: str) -> Labels:
+    if isinstance(data, np.ma.MaskedArray) and data.dtype.kind in "biuf":
+        return np.where(np.ma.getmaskarray(data), np.nan, data.data)
+    try:
+        values = np.asarray(None if isinstance(data, xr.Dataset) else data)
+    except ValueError:
+        raise InputError(f"The rows of {name} differ in length. Fill gaps with NaN.") from None
+    if not values.ndim:
+        raise InputError(
+            f"{name} is of type {type(data).__name__}. Give an array, a DataFrame or a DataArray"
+            " with a row for each sample, such as `X` or `Y` of what `plsflow.read` returns."
+        )
+    return values
+
+
+def _column_labels(labels: Any) -> Labels:
+    """Dates become text, since their resolution does not survive a model file."""
+    array = plain(labels)
+    return np.datetime_as_string(array, unit="auto") if array.dtype.kind == "M" else array
+
 
 def _casting(values: Labels) -> Any:
     """Text may spell numbers, but complex numbers and dates are none."""
@@ -163,6 +200,7 @@ class Responses:
     @classmethod
     def of(cls, data: Any, rows: Given) -> "Responses":
         given = Given.of(data, "Y", "response").in_order_of(rows, "Y")
+        given.refuse_repeated_columns("Y")
         width = given.values.shape[1]
         names = given.columns
         if names is None:
@@ -206,11 +244,12 @@ def frequencies(weights: Any, rows: Given) -> Array:
     values = Given(rows.per_sample(weights, "weights")[:, None]).numbers("weights")[:, 0]
     if not (np.isfinite(values).all() and values.min() >= 0 and values.sum() > 0):
         raise InputError("weights must be finite, at least 0, and not all 0. Correct them.")
-    return values
+    # Such weights are shares, not counts: their sum would leave no degrees of freedom.
+    return values / values[values > 0].mean() if values.max() < 1 else values
 
 
 def method_named(name: str) -> Method:
-    if name not in METHODS:
+    if not isinstance(name, str) or name not in METHODS:
         raise InputError(f'There is no method "{name}". {suggestion(str(name), METHODS)}')
     return METHODS[name]
 

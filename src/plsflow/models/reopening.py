@@ -18,12 +18,26 @@ from plsflow.solvers.arrays import Array
 from plsflow.solvers.methods import METHODS
 
 
+def require_fit(model: object) -> None:
+    """Refuse all but the whole result of `fit`."""
+    if not isinstance(model, xr.Dataset) or "training_x" not in model:
+        raise InputError(
+            "This needs the result of `fit`, which holds the training data. A saved model does not."
+        )
+    if cut := [dim for dim in ("component", "response", "variable") if dim not in model.dims]:
+        raise InputError(
+            f"The model has lost its {cut[0]} dimension. Pass it whole, choose a count with"
+            " `components`, and select from the result."
+        )
+
+
 def count_of(model: xr.Dataset, components: Any) -> int:
     """The count of components that the caller means. None is the largest."""
+    require_fit(model)
     counts = model["component"].values
     if components is None or not METHODS[facts(model)["method"]].has_components:
         return int(counts.max())
-    if components not in counts:
+    if np.ndim(components) or components not in counts:
         held = f"1 to {counts.max()}" if len(counts) > 1 else f"only {counts[0]}"
         raise InputError(f"components is {components!r}, and this model holds {held}. Use that.")
     return int(components)
@@ -45,8 +59,7 @@ def states_of(model: xr.Dataset) -> list[Array]:
 
 
 def data_of(model: xr.Dataset) -> Data:
-    if "training_x" not in model:
-        raise InputError("A saved model holds no training data. Pass the result of `fit`.")
+    require_fit(model)
     chain = plan_of(model).chain
     axis = chain.head.axis_after(input_axis(model))
     if not chain.tail.changing:

@@ -18,11 +18,9 @@ _SAME_PLACE = 0.02
 
 def matched(X: Any, axis: Axis, named: bool) -> Table:
     """By label when both sides have labels, and otherwise by position."""
-    if isinstance(X, pd.Series) and len(axis) > 1:
-        X = X.to_frame().T
     given = Given.of(X, "X")
-    if np.ndim(X) == 1 and given.values.shape == (len(axis), 1):
-        given = Given(given.values.T)
+    if np.ndim(X) == 1 and given.values.shape[1] == 1 and _is_one_sample(given, axis):
+        given = Given(given.values.T, given.columns, given.rows)
     if named and given.columns is not None:
         if not np.array_equal(given.columns, axis.labels):
             given = replace(given, values=given.values.take(_places(given.columns, axis.labels), 1))
@@ -31,7 +29,21 @@ def matched(X: Any, axis: Axis, named: bool) -> Table:
             f"X has {given.values.shape[1]} variables and the model has {len(axis)}. Give the same"
             " variables in the same order, or label the columns."
         )
-    return replace(replace(given, columns=axis.labels).table(), axis=axis)
+    table = replace(replace(given, columns=axis.labels).table(), axis=axis)
+    # Imputed, such a row would be the very centre of the domain.
+    if table.gaps and (blank := np.isnan(table.values).all(axis=1)).any():
+        raise InputError(
+            f"There is no value at all for the samples {listing(table.samples[blank])}."
+            " Leave them out."
+        )
+    return table
+
+
+def _is_one_sample(vector: Given, axis: Axis) -> bool:
+    """For a model of one variable, a vector is that variable's values unless labelled otherwise."""
+    if len(axis) > 1:
+        return True
+    return vector.rows is not None and str(axis.labels[0]) in vector.rows.tolist()
 
 
 def _numbers(labels: Labels) -> Array:

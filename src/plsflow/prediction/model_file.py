@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
 
 from plsflow import __version__, storage
 from plsflow.errors import InputError
-from plsflow.metadata import attributes, facts
+from plsflow.metadata import attributes
 from plsflow.prediction.finished import Finished, finish
 
 FORMAT_VERSION = 1
@@ -37,11 +38,15 @@ def _checksum(root: xr.Dataset, groups: Sequence[xr.Dataset]) -> str:
     for group in (root, *groups):
         digest.update(group.attrs["plsflow"].encode())
         for name in sorted(map(str, group.variables)):
-            values = group[name].values
-            text = values.dtype.kind in "OUTM"
-            content = json.dumps([str(v) for v in values.flat]).encode() if text else None
-            digest.update(name.encode() + (content or values.astype("<f8").tobytes()))
+            digest.update(name.encode() + _content(group[name].values))
     return digest.hexdigest()
+
+
+def _content(values: NDArray[Any]) -> bytes:
+    if values.dtype.kind in "OUTM":
+        return json.dumps([str(value) for value in values.flat]).encode()
+    # NaNs differ in their bits, and reading a file makes them all alike.
+    return np.where(np.isnan(values), np.nan, values).astype("<f8").tobytes()
 
 
 def _groups(tree: xr.DataTree) -> list[xr.Dataset]:
@@ -88,11 +93,15 @@ def load(path: str | PathLike[str]) -> xr.DataTree:
 
 def finished_models(model: Model, components: int | None = None) -> list[Finished]:
     """Each response's model, from the result of `fit` or `load`, one group of that, or a path."""
-    if isinstance(model, xr.Dataset) and "projection" not in model:
-        if "method" not in facts(model) or "coefficients" not in model:
-            raise InputError("This dataset is not a model. Pass the result of `fit` or `load`.")
+    if isinstance(model, xr.Dataset) and "training_x" in model:
         return finish(model, components)
     tree = load(model) if isinstance(model, str | PathLike) else model
+    one_group = isinstance(tree, xr.Dataset) and "projection" in tree
+    if not (one_group or (isinstance(tree, xr.DataTree) and "format_version" in tree.attrs)):
+        raise InputError(
+            f"The first argument, of type {type(model).__name__}, is not a model. Pass the result"
+            " of `fit` or `load`, or the path of a model file."
+        )
     groups = [tree] if isinstance(tree, xr.Dataset) else _groups(tree)
     models = [Finished.from_dataset(group) for group in groups]
     if not models:

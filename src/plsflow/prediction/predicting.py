@@ -66,6 +66,7 @@ def transform(model: Model, X: Any, response: str | None = None) -> xr.DataArray
     `response` says whose, where the responses have different recipes.
     """
     if isinstance(model, xr.Dataset) and "training_x" in model:
+        reopening.require_fit(model)
         chain, states = reopening.plan_of(model).chain, reopening.states_of(model)
         raw = matched(X, reopening.input_axis(model), facts(model)["named"])
         names = model["response"].values.tolist()

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from plsflow.errors import InputError
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.steps import LearnedStep, LinearStep, RowStep, refuse_rows
 from plsflow.solvers.arrays import EPS, Array
@@ -70,6 +71,11 @@ class Baseline(RowStep):
         out = np.empty(X.shape)
         for stretch in axis.ranges:
             positions = axis.positions[stretch]
+            if len(positions) < 3:
+                raise InputError(
+                    f"the range from {positions[0]:g} to {positions[-1]:g} is too short to have a"
+                    " baseline. Crop it away, or crop after this step."
+                )
             order = np.argsort(positions)
             # These smoothers take points as evenly spaced, so they get an even grid.
             even = np.linspace(positions.min(), positions.max(), len(positions))

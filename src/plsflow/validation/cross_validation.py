@@ -41,9 +41,7 @@ def cross_validate(
     raw, responses, weights = given.table(), Responses.of(Y, given), frequencies(weights, given)
     units = None
     if _is_count(folds) or chain.selects:
-        shared = [] if groups is None else [given.per_sample(groups, "groups")]
-        shared += [X["id"].values] if isinstance(X, xr.DataArray) and "id" in X.coords else []
-        units = units_of(raw.samples, shared, raw.values, seed)
+        units = units_of(raw.samples, given.links(groups), raw.values, seed)
     labels, notes = fold_labels(folds, given, responses, units)
 
     table, Y = chain.head.apply(raw), responses.values

@@ -31,7 +31,7 @@ def fold_count(asked: int | None, units: int, samples: int, key: str) -> tuple[i
             f"{key}: {asked} folds were asked for, but there are only {available}. Ask for at most"
             f" {units}, or leave the option out."
         )
-    return asked or DEFAULT_FOLDS, []
+    return DEFAULT_FOLDS if asked is None else asked, []
 
 
 def dealt(units: Index, folds: int, strata: Index | None = None) -> Index:
