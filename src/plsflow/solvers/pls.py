@@ -51,6 +51,9 @@ def _from_gram(training: Training, components: int) -> Factors | None:
     # The weights are the rotations, made orthonormal in order.
     basis, triangle = np.linalg.qr(R.T)
     lengths = np.diag(triangle)
+    # Once y is used up, the next direction is rounding, and may repeat an earlier one.
+    if np.abs(Q).max(axis=1).min() < 1e-12 * np.abs(Q).max() or not lengths.all():
+        return None
     W = basis.T * np.sign(lengths)[:, None]
     return _factors(training, W, R, P, Q, (R * multipliers) @ X.T, 1 / np.abs(lengths))
 
