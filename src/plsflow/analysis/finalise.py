@@ -1,6 +1,7 @@
 """One response: choose, repeat the choice in the outer folds, and describe the winner."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,10 @@ class Finaliser:
         self.labels = bench.task.labels
         self.contests: dict[int, Contest] = {}
         if field.validated:
-            self.contests = field.contests(place, seed, self._fit_errors)
+            self.contests = {
+                level: replace(own, sequential_ratios=partial(self._sequential_ratios, level))
+                for level, own in field.contests(place, seed, self._fit_errors).items()
+            }
         self.choices = {level: choose(own, rule) for level, own in self.contests.items()}
         self.chosen = self.choices[0] if self.choices else field.unvalidated_choice()
         self.target = self._target(self.chosen)
@@ -43,6 +47,9 @@ class Finaliser:
 
     def _fit_errors(self, level: int, candidate: int) -> Array:
         return self.bench.fit_errors(self._target(candidate), level - 1 if level else None)
+
+    def _sequential_ratios(self, level: int, candidate: int) -> Array | None:
+        return self.bench.sequential_ratios(self._target(candidate), level)
 
     def finish(self, repeats: Mask) -> tuple[Finished, xr.Dataset]:
         bench, study, target = self.bench, self.study, self.target
@@ -211,13 +218,10 @@ class Finaliser:
             found["r2"] = 1 - fit[self.chosen] / fit[0]
         if contest := self.contests.get(0):
             if fit[0] > 0:
-                ladder = np.flatnonzero(contest.family == contest.family[self.chosen])
-                ladder = ladder[(ladder <= self.chosen) & (ladder > 0)]
-                ratios = contest.press[ladder] / np.maximum(fit[[0, *ladder][:-1]], 1e-20 * fit[0])
-                found["q2"] = 1 - contest.press[self.chosen] / contest.counts.sum() / (
-                    fit[0] / self._count()
-                )
-                found["q2_cumulative"] = 1 - np.prod(ratios)
+                held_out = contest.press[self.chosen] / contest.counts.sum()
+                found["q2"] = 1 - held_out / (fit[0] / self._count())
+                if (ratios := self._sequential_ratios(0, self.chosen)) is not None:
+                    found["q2_cumulative"] = 1 - np.prod(ratios)
             lowest = self._error(contest.total[contest.best] / contest.counts.sum())
             found["lowest_cv_error"] = lowest
             if len(shuffled := self.variables["shuffled_error"][1]):

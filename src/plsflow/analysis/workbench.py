@@ -13,11 +13,11 @@ from plsflow.diagnostics.refits import HeldOut, without_fold
 from plsflow.models.fitting import Data, Plan
 from plsflow.preprocessing.chain import Chain
 from plsflow.solvers.arrays import Array, Index
-from plsflow.validation import held_out
+from plsflow.validation import held_out, sequential
 from plsflow.validation.partitions import Schedule
 
 _KEPT_CELLS = 20_000_000
-_MOST_JACKKNIFE_FOLDS = 250
+_MOST_REFITTED_FOLDS = 250
 
 
 class Workbench:
@@ -102,15 +102,27 @@ class Workbench:
 
     def jackknife_estimates(self, target: Target, outer: dict[int, Predictor]) -> Array:
         """Coefficients (fold, variable, column), each without one of the final choice's folds."""
-        final, splits = self.splits.partitions[0], self.splits
-        if final.max() >= _MOST_JACKKNIFE_FOLDS:
-            final = splits.outer
+        final, splits = self._refitted_partition(0), self.splits
         if np.array_equal(final, splits.outer) and not splits.forward:
             return np.array([predictor.coefficients for predictor in outer.values()])
         data, labels = self.data(target.plan), final[self.rows(target.plan).origin]
         return np.array(
             [target.coefficients(without_fold(data, labels, f)) for f in range(final.max() + 1)]
         )
+
+    def _refitted_partition(self, level: int) -> Index:
+        """The level's first partition or, if its folds are too many, the outer folds in it."""
+        labels: Index = self.splits.partitions[np.argmax(self.splits.levels == level)]
+        many = labels.max() >= _MOST_REFITTED_FOLDS
+        return np.where(labels >= 0, self.splits.outer, -1) if many else labels
+
+    def sequential_ratios(self, target: Target, level: int) -> Array | None:
+        """SIMCA's PRESS / SS for each of the target's components, where that has a meaning."""
+        if not target.count or self.splits.forward or not sequential.applies(target.plan):
+            return None
+        fit = target.fit(self.data(target.plan, level - 1 if level else None))
+        partition = self._refitted_partition(level)[self.rows(target.plan).origin]
+        return sequential.press_ratios(*fit, partition)
 
     def fit_errors(self, target: Target, outer_fold: int | None) -> Array:
         """Training sums of squares, from 0 components to the target's."""

@@ -1,8 +1,22 @@
 """From predicted indicator columns to classes."""
 
+from collections.abc import Collection
+
 import numpy as np
 
+from plsflow.errors import InputError
 from plsflow.solvers.arrays import Array, Index, reciprocal
+
+# Indicators are of size 1, so squared distances this close differ by rounding alone.
+_TIE = 1e-13
+
+
+def refuse_opls_of_many(methods: Collection[str], indicators: int) -> None:
+    if "opls" in methods and indicators > 1:
+        raise InputError(
+            f"opls separates two classes, and the response has {indicators}. Use the method"
+            ' "pls", or compare two classes at a time.'
+        )
 
 
 def memberships(indicators: Array) -> Array:
@@ -25,7 +39,9 @@ def centroids(fitted: Array, indicators: Array, weights: Array) -> Array:
 def nearest(predicted: Array, centres: Array) -> Index:
     """The class whose centroid is nearest, which gives a large class no advantage."""
     distances = np.vecdot(centres, centres)[..., None, :] - 2 * predicted @ centres.mT
-    codes: Index = np.argmin(np.nan_to_num(distances, nan=np.inf), axis=-1)
+    distances[np.isnan(distances)] = np.inf
+    # A model without components has all centroids in one place. It names the first class.
+    codes: Index = np.argmax(distances <= distances.min(axis=-1, keepdims=True) + _TIE, axis=-1)
     return codes
 
 

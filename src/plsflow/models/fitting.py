@@ -8,6 +8,7 @@ import xarray as xr
 
 from plsflow.errors import InputError, listing
 from plsflow.metadata import attributes
+from plsflow.models import classes
 from plsflow.models.inputs import Given, Responses, component_count, frequencies, method_named
 from plsflow.models.labelling import Variables, labelled
 from plsflow.models.units import units_of
@@ -110,9 +111,7 @@ def solve(plan: Plan, data: Data) -> Fitted:
         assert data.units is not None
         nothing = RowSets.of([np.zeros(0, dtype=np.intp)])
         x, folds = Columns(table.values), Folds(weights, nothing, nothing)
-        batches = (
-            Batch(x, Columns(y[:, None]), folds, plan.components) for y in np.nan_to_num(Y).T
-        )
+        batches = (Batch(x, Columns(y[:, None]), folds, plan.components) for y in Y.T)
         kept = np.max([chain.select(batch, table.axis, data.units)[0] for batch in batches], axis=0)
         training = replace(training, multipliers=training.multipliers * kept)
     solution = method.solve(training, plan.components)
@@ -123,9 +122,12 @@ def solve(plan: Plan, data: Data) -> Fitted:
 def response_sets(plan: Plan, responses: Responses) -> list[slice]:
     """The columns that share a model: all of them, or each alone."""
     method, width = METHODS[plan.method], responses.values.shape[1]
+    if responses.classes:
+        classes.refuse_opls_of_many([plan.method], width)
+        return [slice(0, width)]
     missing = np.isnan(responses.values)
     alike = not plan.chain.selects and (missing == missing[:, :1]).all()
-    if method.joint or ((alike or responses.classes) and not method.per_response):
+    if method.joint or (alike and not method.per_response):
         return [slice(0, width)]
     return [slice(column, column + 1) for column in range(width)]
 

@@ -20,7 +20,7 @@ from plsflow.preprocessing.steps import (
 )
 from plsflow.solvers.arrays import Array, Index
 from plsflow.solvers.centring import Rescale
-from plsflow.solvers.engine import Batch
+from plsflow.solvers.engine import Batch, Columns
 
 
 @dataclass(frozen=True)
@@ -127,6 +127,10 @@ class Chain:
 
     def select(self, batch: Batch, axis: Axis, units: Index) -> Array:
         """1 for the variables (fold, variable) kept for the batch's one column of Y, else 0."""
+        if (missing := np.isnan(batch.y.raw)).any():
+            folds = replace(batch.folds, weights=batch.folds.weights * ~missing[:, 0])
+            filled = np.where(missing, batch.y.raw[missing.argmin()], batch.y.raw)
+            batch = replace(batch, y=Columns(filled), folds=folds)
         kept = np.ones((len(batch.folds), len(axis)))
         for place, step in enumerate(self.steps):
             if isinstance(step, SelectionStep):

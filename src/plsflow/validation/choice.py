@@ -21,6 +21,7 @@ class Contest:
     `loss` (candidate, block) and `counts` (block) are sums over blocks of rows. `press` is the
     summed squared residual, which is the loss except for classes. A `family` is one recipe and
     method, and `fit_errors` gives a family's training sums of squares from 0 components on.
+    `sequential_ratios` gives SIMCA's PRESS / SS by component, for the families that have it.
     """
 
     loss: Array
@@ -31,6 +32,7 @@ class Contest:
     eligible: Mask
     fit_errors: Callable[[int], Array]
     seed: int = 0
+    sequential_ratios: Callable[[int], Array | None] | None = None
 
     @cached_property
     def total(self) -> Array:
@@ -105,8 +107,12 @@ def _wold_q2(contest: Contest) -> int:
     ladder = contest.ladder
     if len(ladder) == 1:
         return 0
-    before = contest.fit_errors(int(ladder[-1]))[: len(ladder) - 1]
-    significant = contest.press[ladder[1:]] < _WOLD_RATIO * before
+    last = int(ladder[-1])
+    if contest.sequential_ratios and (ratios := contest.sequential_ratios(last)) is not None:
+        significant = ratios < _WOLD_RATIO
+    else:
+        before = contest.fit_errors(last)[: len(ladder) - 1]
+        significant = contest.press[ladder[1:]] < _WOLD_RATIO * before
     return int(ladder[np.logical_and.accumulate(significant).sum()])
 
 

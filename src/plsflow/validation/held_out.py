@@ -13,7 +13,7 @@ from plsflow.preprocessing.chain import Chain, Table
 from plsflow.solvers import engine
 from plsflow.solvers.arrays import Array, Index, Mask, reciprocal, spans
 from plsflow.solvers.engine import Batch, Columns, Folds, RowSets
-from plsflow.solvers.methods import METHODS
+from plsflow.solvers.methods import METHODS, Method
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Setting:
     """X after the chain's head, and what is done with it in each fold.
 
     `scores` are its principal scores, if known. `units` is needed only to select variables.
+    `indicators` says that a target's columns are the classes of one response.
     """
 
     table: Table
@@ -29,6 +30,13 @@ class Setting:
     scale_y: bool = False
     units: Index | None = None
     scores: Array | None = None
+    indicators: bool = False
+
+    def method(self, name: str) -> Method:
+        """A response's indicators share one set of scores and one selection, as in `fit`."""
+        method = METHODS[name]
+        parted = method.per_response or self.chain.selects
+        return replace(method, joint=True) if self.indicators and parted else method
 
 
 def predictions(
@@ -39,7 +47,7 @@ def predictions(
     filled = np.where(missing, np.nanmean(Y, axis=0), Y) if missing.any() else Y
     requests: dict[bytes, dict[str, list[int]]] = {}
     for name in methods:
-        method = METHODS[name]
+        method = setting.method(name)
         width = joint if method.joint else 1
         gaps = missing.reshape(len(Y), -1, width)
         lacking = gaps.all(axis=2) if method.takes_gaps else gaps.any(axis=2)
@@ -133,11 +141,11 @@ def _solve(
     @cache
     def kept(column: int) -> Array:
         assert setting.units is not None
-        alone = replace(whole, y=Columns(filled[:, [column]]), joint=1)
+        alone = replace(whole, y=Columns(Y[:, [column]]), joint=1)
         return chain.select(alone, table.axis, setting.units)
 
     for name, columns in wanted.items():
-        method = METHODS[name]
+        method = setting.method(name)
         if not method.takes_gaps or chain.selects:
             table.refuse_gaps(GAP_MEND)
         gaps = method.takes_gaps and (table.gaps or np.isnan(Y[~lacking][:, columns]).any())
@@ -161,7 +169,8 @@ def classifications(
 
     A fold's class centroids come from its own training rows, so these are predicted as well.
     """
-    samples = len(Y)
+    classes.refuse_opls_of_many(methods, joint)
+    samples, setting = len(Y), replace(setting, indicators=True)
     indicators = Y.reshape(samples, -1, joint).transpose(1, 0, 2)
     found: dict[str, list[tuple[Array, Index]]] = {name: [] for name in methods}
     step = 4_000_000 // (Y.size * setting.components)
