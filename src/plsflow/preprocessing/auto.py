@@ -1,19 +1,87 @@
-"""The variants that the recipe `auto` tries."""
+"""The variants that the recipe `auto` tries. They depend on the axis alone, never on a sample."""
 
+import numpy as np
+
+from plsflow.errors import InputError
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Chain
-from plsflow.preprocessing.recipes import variants
+from plsflow.preprocessing.columns import Autoscale, BlockScale
+from plsflow.preprocessing.regridding import Crop
+from plsflow.preprocessing.savgol import SavitzkyGolay
+from plsflow.preprocessing.steps import Step
+from plsflow.preprocessing.tolerant import TolerantSNV
+
+Steps = tuple[Step, ...]
+
+# With fewer points, a spectrum's own mean and slope are too much of its information to remove.
+_FEWEST_FOR_SNV = 5
+_FEWEST_FOR_DERIVATIVES = 15
+_FEWEST_FOR_PARTS = 200
+_SMALLEST_WINDOW = 5
+_SNV = TolerantSNV()
 
 
 def automatic(axis: Axis, spectral: bool) -> list[Chain]:
-    """Scatter corrections and derivatives for spectra, and autoscaling for other data."""
+    """Scatter corrections, derivatives and parts of the axis for spectra. Else autoscaling."""
     if not spectral:
-        return variants(["autoscale", "block_scale"] if "block" in axis.extras else ["autoscale"])
-    shortest = min(stretch.stop - stretch.start for stretch in axis.ranges)
-    windows = sorted({max(5, int(len(axis) * share) | 1) for share in (0.02, 0.05)})
-    windows = [window for window in windows if window <= shortest]
-    recipes: list[list[object]] = [[], ["snv"]]
-    if windows:
-        derivative = {"savgol": {"window": windows, "order": 2, "derivative": [1, 2]}}
-        recipes += [[derivative], ["snv", derivative], [derivative, "snv"]]
-    return [chain for recipe in recipes for chain in variants(recipe)]  # type: ignore[arg-type]
+        return [Chain((Autoscale(), BlockScale()) if "block" in axis.extras else (Autoscale(),))]
+    recipes: list[Steps] = [(), (_SNV,)] if len(axis) >= _FEWEST_FOR_SNV else [()]
+    recipes += _along_the_axis(axis) or [(Autoscale(),)]
+    return [Chain(steps) for steps in dict.fromkeys(recipes)]
+
+
+def _along_the_axis(axis: Axis) -> list[Steps]:
+    """Nothing, if the axis is too short, too broken or out of order."""
+    try:
+        trim, usable = _without_stray_points(axis)
+    except InputError:
+        return []
+    shortest = min(stretch.stop - stretch.start for stretch in usable.ranges)
+    if len(usable) < _FEWEST_FOR_DERIVATIVES or shortest < _SMALLEST_WINDOW:
+        return []
+    longest = min(shortest, len(usable) // 3)
+    # Bands do not widen with the count of points for ever: very long axes have sharp peaks.
+    narrow = _window(0.025 * len(usable), 7, 25, longest)
+    wide = _window(0.05 * len(usable), 15, 101, longest)
+
+    def derivative(degree: int, window: int) -> Steps:
+        return (*trim, SavitzkyGolay(window=window, order=2, derivative=degree))
+
+    slope = derivative(1, narrow)
+    recipes = [
+        slope,
+        derivative(1, wide),
+        derivative(2, wide),
+        (_SNV, *slope),
+        # After a derivative, SNV measures the path length on the bands, not on the baseline.
+        (*slope, _SNV),
+        (*derivative(2, narrow), _SNV),
+        # Weak bands get a say.
+        (*slope, Autoscale()),
+    ]
+    if len(usable) >= _FEWEST_FOR_PARTS:
+        # Thirds single out a band, and three quarters drop a noisy or saturated end.
+        recipes += [(part,) for part in _parts(usable, share=1 / 3, count=5)]
+        recipes += [(*slope, part) for part in _parts(usable, share=3 / 4, count=3)]
+    return recipes
+
+
+def _without_stray_points(axis: Axis) -> tuple[Steps, Axis]:
+    """A crop of the stretches too short for any window, if there are some, and the axis after."""
+    long = [axis.positions[s] for s in axis.ranges if s.stop - s.start >= _SMALLEST_WINDOW]
+    if len(long) in (0, len(axis.ranges)):
+        return (), axis
+    crop = Crop(ranges=tuple((float(part[0]), float(part[-1])) for part in long))
+    return (crop,), crop.axis_after(axis)
+
+
+def _window(wanted: float, least: int, most: int, longest: int) -> int:
+    """An odd count of points, never above `longest`."""
+    return min(min(max(int(wanted) | 1, least), most), (longest - 1) | 1)
+
+
+def _parts(axis: Axis, share: float, count: int) -> list[Crop]:
+    """Overlapping ranges from one end to the other, each with this share of the points."""
+    positions, width = np.sort(axis.positions), round(share * len(axis))
+    starts = np.linspace(0, len(axis) - width, count).round().astype(int)
+    return [Crop(ranges=((float(positions[s]), float(positions[s + width - 1])),)) for s in starts]

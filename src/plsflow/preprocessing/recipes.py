@@ -6,7 +6,7 @@ from math import prod
 from typing import Any
 
 from plsflow.errors import InputError, suggestion
-from plsflow.preprocessing import columns, logarithms, regridding, savgol, scatter
+from plsflow.preprocessing import columns, logarithms, regridding, savgol, scatter, tolerant
 from plsflow.preprocessing.chain import Chain
 from plsflow.preprocessing.selection import backward, intervals, thresholds
 from plsflow.preprocessing.steps import Step
@@ -15,6 +15,7 @@ MOST_VARIANTS = 500
 
 _KINDS: list[type[Step]] = [
     scatter.SNV,
+    tolerant.TolerantSNV,
     scatter.Normalise,
     scatter.Detrend,
     scatter.Baseline,

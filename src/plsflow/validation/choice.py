@@ -9,7 +9,7 @@ import numpy as np
 from plsflow.solvers.arrays import Array, Index, Mask
 
 # How many standard errors of the paired difference make a candidate measurably worse.
-MARGIN = 0.5
+MARGIN = 1.0
 _WOLD_RATIO = 0.9
 _RANDOMISATION_LEVEL = 0.01
 
