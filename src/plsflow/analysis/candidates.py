@@ -170,9 +170,11 @@ def errors(
 
     indicators = Y.reshape(len(Y), -1, task.width).transpose(1, 0, 2)
     members = np.nan_to_num(classes.memberships(indicators))
+    # Going forward, the first rows are never judged, so they must not count in a class's size.
+    judged = folds.weights * (np.bincount(rows, minlength=len(Y)) > 0)
     truth, shares = (
         members.argmax(axis=-1)[:, rows],
-        classes.balanced_weights(indicators, folds.weights)[:, rows],
+        classes.balanced_weights(indicators, judged)[:, rows],
     )
 
     def misclassified(predicted: Array, wrong: Array) -> Errors:
@@ -181,7 +183,7 @@ def errors(
 
     if mean:
         # With nothing to go by, every class is as good a guess as another.
-        chance = 1 - 1 / np.count_nonzero(members[0].sum(axis=0))
+        chance = 1 - 1 / np.count_nonzero(judged @ members[0])
         yield misclassified(held_out.mean_predictions(Y, folds), np.full((1, *truth.shape), chance))
     classified = held_out.classifications(setting, [*counts], Y, task.width, folds)
     for name, count in counts.items():

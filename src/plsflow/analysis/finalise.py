@@ -82,8 +82,11 @@ class Finaliser:
         self.variables["reference"] = (("sample",), study.all_y[:, self.place])
         summary = self._summary()
         summary |= verdict.verdict(summary, self.variables, study.test, self._still_falling())
+        notes = fit_notes(target.plan, fit[0]) if target.count else []
+        if self.labels:
+            notes += classes.scarcity_notes(bench.responses.values, study.weights, self.labels)
         attrs = attributes(
-            fit_notes(target.plan, fit[0]) if target.count else [],
+            notes,
             response=self.name,
             classes=self.labels,
             summary=summary,

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from plsflow.errors import InputError
+from plsflow.errors import InputError, listing
 from plsflow.solvers.arrays import Array, Index, reciprocal
 
 # Indicators are of size 1, so squared distances this close differ by rounding alone.
@@ -17,6 +17,17 @@ def refuse_opls_of_many(methods: Collection[str], indicators: int) -> None:
             f"opls separates two classes, and the response has {indicators}. Use the method"
             ' "pls", or compare two classes at a time.'
         )
+
+
+def scarcity_notes(indicators: Array, weights: Array, labels: list[str]) -> list[str]:
+    """A misspelt label is a class of its own, and would otherwise only show as a poor model."""
+    sizes = (weights > 0) @ np.nan_to_num(memberships(indicators))
+    causes = {0: "no training sample, and are never predicted", 1: "only one training sample"}
+    return [
+        f"These classes have {cause}: {listing(np.array(labels)[sizes == size])}. Check the labels."
+        for size, cause in causes.items()
+        if (sizes == size).any()
+    ]
 
 
 def memberships(indicators: Array) -> Array:

@@ -212,9 +212,11 @@ class Responses:
             if width > 1:
                 raise InputError(f"Y holds the classes {listing(coded)}. Model each one alone.")
             return cls.indicators(given.numbers("Y")[:, 0], coded[0], declared[coded[0]])
-        if width == 1 and given.values.dtype.kind in "OUT":
+        categorical = isinstance(getattr(data, "dtype", None), pd.CategoricalDtype)
+        if width == 1 and (categorical or given.values.dtype.kind in "OUT"):
             text = pd.Series(given.values[:, 0])
-            if text.notna().any() and pd.to_numeric(text, errors="coerce").isna().all():
+            wordy = pd.to_numeric(text, errors="coerce").isna().all()
+            if text.notna().any() and (categorical or wordy):
                 codes, labels = pd.factorize(text, sort=True)
                 known = np.where(codes < 0, np.nan, codes)
                 return cls.indicators(known, str(names[0]), [str(label) for label in labels])

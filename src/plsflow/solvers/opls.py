@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from plsflow.solvers import pls
-from plsflow.solvers.arrays import reciprocal
+from plsflow.solvers.arrays import Array, reciprocal
 from plsflow.solvers.centring import Training
 from plsflow.solvers.solution import Solution, rotations
 
@@ -28,12 +28,21 @@ def solve(training: Training, components: int) -> Solution:
         scores[k] = projections[k + 1] - (loadings[:k] @ later[k]) @ scores[:k]
         loadings[k] = (weights * scores[k]) @ Z / (weights @ scores[k] ** 2)
         predictive[k + 1 :] -= (loadings[k] @ W[0]) * scores[k]
+    # Scores that rise with y put the variables that rise with it on the right of the S-plot.
+    predictive *= -1 if solution.factors.y_loadings[0, 0] < 0 else 1
     predictive_loadings = (predictive * weights) @ Z * reciprocal(predictive**2 @ weights)[:, None]
+
+    def share_of_x(scores: Array, loadings: Array) -> Array:
+        squares: Array = (scores**2 @ weights) * np.vecdot(loadings, loadings)
+        return squares / (float(training.lengths @ training.lengths) or 1)
+
     return replace(
         solution,
         extras={
             "predictive_scores": (("sample", "component"), predictive.T),
             "predictive_loadings": (("variable", "component"), predictive_loadings.T),
+            "predictive_explained": (("component",), share_of_x(predictive, predictive_loadings)),
+            "orthogonal_explained": (("orthogonal",), share_of_x(scores, loadings)),
             "orthogonal_scores": (("sample", "orthogonal"), scores.T),
             "orthogonal_loadings": (("variable", "orthogonal"), loadings.T),
             "orthogonal_weights": (("variable", "orthogonal"), later.T),

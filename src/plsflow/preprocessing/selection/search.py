@@ -62,4 +62,5 @@ def _unit_ranks(training: Mask, units: Index) -> Index:
     present = np.zeros((len(training), units.max() + 1), dtype=bool)
     folds, rows = np.nonzero(training)
     present[folds, units[rows]] = True
-    return (np.cumsum(present, axis=1) - 1)[:, units]
+    ranks: Index = np.cumsum(present, axis=1) - 1
+    return ranks[:, units]
