@@ -1,6 +1,5 @@
 """Datasets side by side, from their summaries: on the terminal, and as the index page."""
 
-import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from urllib.parse import quote
 
 from plsflow.report import wording
 from plsflow.report.rendering import render
+from plsflow.report.wording import width
 
 Summary = Mapping[str, Any]
 
@@ -51,30 +51,22 @@ def _row(name: str, own: Summary) -> dict[str, str]:
 def results_table(summaries: Mapping[str, Summary]) -> str:
     """Plain text, in aligned columns. Those that no row fills are left out."""
     rows = [
-        {key: _printable(cell) for key, cell in (row | {"dataset": name}).items()}
+        {
+            key: "-" if cell == wording.ABSENT else wording.printable(cell)
+            for key, cell in (row | {"dataset": name}).items()
+        }
         for name, summary in summaries.items()
         for row in result_rows(summary)
     ]
     wanted = ["dataset"] * (len(summaries) > 1) + list(COLUMNS)
     shown = [key for key in wanted if any(row[key] not in ("", "-") for row in rows)]
     lines = [shown, *([row[key] for key in shown] for row in rows)]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
     table = "\n".join(
-        "  ".join(c + " " * (w - _width(c)) for c, w in zip(line, widths, strict=True)).rstrip()
+        "  ".join(c + " " * (w - width(c)) for c, w in zip(line, widths, strict=True)).rstrip()
         for line in lines
     )
     return f"{table}\n\n{LEGEND}" if "nested CV" in shown else table
-
-
-def _printable(cell: str) -> str:
-    """A control character in a name would steer the terminal."""
-    shown = "".join(" " if unicodedata.category(c) == "Cc" else c for c in cell)
-    return "-" if cell == wording.ABSENT else shown
-
-
-def _width(cell: str) -> int:
-    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in cell)
-    return len(cell) + wide - sum(map(bool, map(unicodedata.combining, cell)))
 
 
 def write_index(summaries: Mapping[str, Summary], folders: Mapping[str, str], path: Path) -> None:

@@ -1,12 +1,24 @@
-"""report.html."""
+"""report.html: which figures and tables go where."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import yaml
+
+from plsflow.report import prose
+from plsflow.report.candidates import candidate_tables
+from plsflow.report.figures import choice, data, importance, latent, outliers, predictions
+from plsflow.report.figures.chart import Chart
+from plsflow.report.figures.drawing import draw_all
+from plsflow.report.flagged import flagged_table
 from plsflow.report.overview import LEGEND, result_rows
 from plsflow.report.rendering import render
-from plsflow.report.results import Results
+from plsflow.report.results import SETS, Response, Results
+from plsflow.report.summary import summary_of
+
+Sections = dict[str, Iterable[Chart]]
 
 
 def write_page(
@@ -16,10 +28,94 @@ def write_page(
     config: Mapping[str, Any],
     provenance: Mapping[str, Any],
 ) -> None:
-    summary = results.facts | {
-        "responses": {own.name: own.summary for own in results.responses},
-        "pca": results.pca.facts | {"explained": results.pca["explained"]},
+    parts = {"data": _dataset_charts(results)}
+    parts |= {f"response-{own.number}": _response_charts(results, own) for own in results.responses}
+    render(
+        "report.html",
+        folder / "report.html",
+        title=results.options.title or name,
+        results=results,
+        rows=result_rows(summary_of(results)),
+        legend=LEGEND,
+        sets=SETS,
+        rule=prose.RULES[results.facts["choice"]],
+        figures=_drawn(parts, folder, results.options.figure_format),
+        responses=[_response_tables(results, own) for own in results.responses],
+        flagged=None if results.responses else flagged_table(results, results.pca),
+        methods=prose.methods(results, config),
+        config=yaml.safe_dump(dict(config), sort_keys=False, allow_unicode=True),
+        provenance=provenance,
+    )
+
+
+def _dataset_charts(results: Results) -> Sections:
+    pca, alone = results.pca, not results.responses
+    prepared = data.preprocessed(results, pca, pca.facts["steps"]) if alone else ()
+    return {
+        "data": chain(
+            data.as_read(results),
+            prepared,
+            data.decomposition(results),
+            latent.scores(results, pca),
+            latent.loadings(results, pca),
+        ),
+        "outliers": chain(outliers.distances(results, pca), outliers.contributions(results, pca))
+        if alone
+        else (),
     }
-    dataset = {"name": name, "link": "", "summary": summary, "rows": result_rows(summary)}
-    title = results.options.title or name
-    render("index.html", folder / "report.html", title=title, datasets=[dataset], legend=LEGEND)
+
+
+def _response_charts(results: Results, response: Response) -> Sections:
+    both, method = (results, response), response.summary["method"]
+    sections: Sections = {
+        "predictions": predictions.roc_curves(response)
+        if response.classes
+        else predictions.agreement(*both),
+        "choice": chain(choice.error_curves(response), choice.permutations(response)),
+    }
+    if method == "mean":
+        return sections
+    inside = [data.preprocessed(*both, response.summary["steps"])]
+    if method != "mlr":
+        drawers = (
+            latent.scores,
+            latent.weights,
+            latent.loadings,
+            latent.inner_relation,
+            latent.opls,
+        )
+        inside += [charts(*both) for charts in drawers]
+    return sections | {
+        "inside": chain(*inside),
+        "variables": chain(importance.coefficients(*both), importance.importance(*both)),
+        "outliers": chain(outliers.distances(*both), outliers.contributions(*both)),
+    }
+
+
+def _drawn(parts: dict[str, Sections], folder: Path, suffix: str) -> dict[str, dict[str, Any]]:
+    """The figures by part and section. Files are named by number, never by the user's words."""
+    placed = [
+        (part, section, chart, f"figures/{part}-{chart.key}.{suffix}")
+        for part, sections in parts.items()
+        for section, charts in sections.items()
+        for chart in charts
+    ]
+    (folder / "figures").mkdir(exist_ok=True)
+    drawings = draw_all([own[2] for own in placed], [folder / own[3] for own in placed])
+    figures: dict[str, dict[str, Any]] = {part: {} for part in parts}
+    for (part, section, chart, file), drawing in zip(placed, drawings, strict=True):
+        figure = {"chart": chart, "file": file, "drawing": drawing}
+        figures[part].setdefault(section, []).append(figure)
+    return figures
+
+
+def _response_tables(results: Results, response: Response) -> dict[str, Any]:
+    return {
+        "own": response,
+        "verdict": prose.verdict(response),
+        "candidates": candidate_tables(response),
+        "flagged": flagged_table(results, response),
+        "kept": response.labels()[response["selected"].astype(bool).ravel()]
+        if "selected" in response
+        else None,
+    }

@@ -10,10 +10,18 @@ from numpy.typing import NDArray
 from plsflow.errors import suggestion
 from plsflow.metadata import facts, notes
 from plsflow.report.options import ReportOptions
+from plsflow.report.wording import titled
 
 Values = NDArray[Any]
 
 FLAGS = {"t2_flag": "T2", "q_flag": "Q", "residual_flag": "residual"}
+SETS = {
+    "nested": "Nested cross-validation",
+    "cross_validated": "Cross-validation",
+    "calibration": "Calibration",
+    "test": "Test",
+    "test_without_repeats": "Test, without repeats",
+}
 _LARGEST_KEPT = 200_000
 
 
@@ -64,6 +72,33 @@ class Response(Group):
         key = self["place"] if "place" in self else ~self["chosen"]
         return np.argsort(key, kind="stable")
 
+    @cached_property
+    def chosen(self) -> int:
+        return int(np.argmax(self["chosen"]))
+
+    def best_of(self, column: str) -> Values:
+        """The best candidate with each value of this column, best first."""
+        firsts = np.unique(self[column][self.ranking], return_index=True)[1]
+        return self.ranking[np.sort(firsts)]
+
+    def family(self, candidate: int) -> Values:
+        """The candidates that differ from this one only in their count of components."""
+        columns = [self[f"candidate_{name}"] for name in ("recipe", "steps", "method")]
+        alike = np.flatnonzero(np.all([own == own[candidate] for own in columns], axis=0))
+        return alike[np.argsort(self["candidate_components"][alike], kind="stable")]
+
+    @property
+    def honest(self) -> str:
+        """The least flattered of the training samples' figures of merit."""
+        return next(
+            (kind for kind in ("nested", "cross_validated") if self.summary["figures"].get(kind)),
+            "calibration",
+        )
+
+    @property
+    def error_label(self) -> str:
+        return "Balanced error" if self.classes else titled("RMSECV", self.units)
+
 
 class Results:
     def __init__(self, tree: xr.DataTree, options: ReportOptions) -> None:
@@ -103,3 +138,11 @@ def as_text(labels: Values) -> Values:
 def class_names(codes: Values, classes: list[str]) -> Values:
     """Empty where the code is NaN."""
     return np.array([*classes, ""], dtype=object)[np.nan_to_num(codes, nan=-1).astype(int)]
+
+
+def largest(values: Values, count: int) -> Values:
+    """The places of the largest values, in order. NaN is left out."""
+    places = np.flatnonzero(~np.isnan(values))
+    if len(places) > count:
+        places = places[values[places] >= np.partition(values[places], -count)[-count]]
+    return places[np.argsort(-values[places], kind="stable")[:count]]

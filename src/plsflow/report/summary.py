@@ -9,9 +9,14 @@ from plsflow.report.results import Results
 
 
 def write_summary(results: Results, path: Path) -> None:
+    text = json.dumps(_strict(summary_of(results)), indent=2, ensure_ascii=False, allow_nan=False)
+    path.write_text(text + "\n", "utf-8")
+
+
+def summary_of(results: Results) -> dict[str, Any]:
     pca = results.pca
     count = pca.facts["components"]
-    summary = {
+    return {
         "samples": results.facts["samples"],
         "variables": results.facts["variables"],
         "notes": results.notes
@@ -22,8 +27,6 @@ def write_summary(results: Results, path: Path) -> None:
         },
         "pca": pca.facts | {"explained": pca["explained"][:count].tolist()},
     }
-    text = json.dumps(_strict(summary), indent=2, ensure_ascii=False, allow_nan=False)
-    path.write_text(text + "\n", "utf-8")
 
 
 def _strict(value: Any) -> Any:

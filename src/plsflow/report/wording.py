@@ -1,6 +1,7 @@
 """Numbers and names as a reader wants them."""
 
 import math
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -60,3 +61,22 @@ def model_name(summary: Mapping[str, Any]) -> str:
     """As in "PLS with 8 components"."""
     method, count = method_name(summary["method"]), summary["components"]
     return f"{method} with {counted(count, 'component')}" if count else method
+
+
+def printable(text: str) -> str:
+    """Control characters would steer a terminal, and are not allowed in SVG."""
+    return "".join(" " if unicodedata.category(c) == "Cc" else c for c in text)
+
+
+def width(text: str) -> int:
+    """In the cells of a terminal."""
+    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text)
+    return len(text) + wide - sum(map(bool, map(unicodedata.combining, text)))
+
+
+def shortened(text: str, most: int) -> str:
+    """With the middle left out, since names often differ only at their ends."""
+    if width(text) <= most:
+        return text
+    half = most * len(text) // width(text) // 2
+    return f"{text[:half]}…{text[1 - half :]}"

@@ -1,0 +1,1 @@
+"""The figures. Each is first described as a `Chart`, and then drawn by matplotlib."""
