@@ -13,6 +13,10 @@ datasets:
     # predictors: {from: 850, to: 1048}  # Or a list of columns; `ignore` lists those to leave out.
     # group: batch                       # Rows of one group stay in one fold.
     # predict: [new.csv]                 # New samples, for the chosen models to predict.
+    report:
+      units: {moisture: "%", fat: "%", protein: "%"}
+      axis_label: Wavelength (nm)
+      signal_label: Absorbance
 
 # The keys below apply to every dataset, and may be repeated inside one to override them there.
 

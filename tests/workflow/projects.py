@@ -68,7 +68,7 @@ def steps_run(done):
 def steps_due(folder, **environment):
     """What Snakemake would run."""
     planned = run(folder, "--", "--dry-run", **environment).stdout
-    return Counter(re.findall(r"^(?:local)?rule (?!all)(\w+):", planned, re.MULTILINE))
+    return Counter(re.findall(r"^ *(?:local)?rule (?!all)(\w+):", planned, re.MULTILINE))
 
 
 def checksums(output):

@@ -47,7 +47,7 @@ def test_planning_imports_neither_xarray_nor_scipy(tmp_path):
         ("run config.yaml -y y", "`responses` belongs under its dataset"),
         ("run config.yaml --set sead=1", 'Did you mean "seed"?'),
         ("run config.yaml --profile pbs", 'no profile "pbs"'),
-        ("run config.yaml --out tiny.csv", "cannot write results here"),
+        ("run config.yaml --out config.yaml", "cannot write results here"),
         ("run config.yaml -- --config seed=1", "Use --set KEY=VALUE"),
         ("run tiny.csv -y y --test set", "as in --test set=test"),
         ("inspect tiny.csv -y yy", '"yy"'),

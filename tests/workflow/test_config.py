@@ -140,4 +140,6 @@ def test_the_reference_names_every_key():
     pages = [CHECKOUT / "config/README.md", CHECKOUT / "docs/data.md"]
     text = "".join(page.read_text("utf-8") for page in pages)
     keys = {*Config.model_fields, *Dataset.model_fields, *FAMILY_KEYS}
-    assert [key for key in keys if not re.search(rf"`{key}[`:]", text)] == []
+    assert [
+        key for key in keys if not re.search(rf"`{key}[`:]|^ *{key}:", text, re.MULTILINE)
+    ] == []

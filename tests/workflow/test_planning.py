@@ -126,8 +126,9 @@ def test_names_that_differ_only_in_letter_case_are_refused(plan):
 
 @pytest.mark.parametrize("need", [resources.memory_mb, resources.minutes])
 def test_a_job_asks_for_more_with_more_data_and_twice_as_much_on_a_retry(need):
-    assert need("validate", 300, 1) > need("validate", 1, 1)
-    assert need("validate", 300, 3) == 2 * need("validate", 300, 2) == 4 * need("validate", 300, 1)
+    assert need("validate", 300, 900, 1) > need("validate", 300, 0, 1) > need("validate", 1, 0, 1)
+    first, second, third = (need("validate", 300, 0, attempt) for attempt in (1, 2, 3))
+    assert third == 2 * second == 4 * first
 
 
 def test_a_small_dataset_queues_once_but_shards_and_large_steps_queue_alone(plan, tmp_path):

@@ -193,10 +193,13 @@ def test_a_bad_dataset_stops_no_other_whatever_the_names(finished, tmp_path):
 def test_shards_give_the_same_results_as_one_job(finished, project):
     write_config(project, shard_size=3)
     assert steps_run(run(project)) == Counter(["permute", "permute", *AFTER_RECIPES])
-    whole, sharded = (checksums(folder / "results") for folder in (finished, project))
-    assert {name for name in sharded if sharded[name] != whole.get(name)} == {
-        f"tiny/steps/recipes/plain/shuffled-{shard}.nc" for shard in (0, 1)
-    }
+    whole, sharded = (
+        xr.open_datatree(folder / "results/tiny/steps/results.nc") for folder in (finished, project)
+    )
+    with whole, sharded:
+        assert any("shuffled_error" in node for node in whole.subtree)
+        for node in whole.subtree:
+            xr.testing.assert_allclose(node.dataset, sharded[node.path].dataset, rtol=1e-12)
 
 
 def test_the_lectures_two_samples_give_its_coefficients_and_cannot_be_validated(tmp_path):

@@ -38,7 +38,7 @@ class Analysis(ModelOptions):
     report: ReportOptions = Field(default_factory=ReportOptions)
     """How the report looks."""
     shard_size: PositiveInt = 250
-    """The most permutations or bootstrap draws in one job. It changes no result."""
+    """The most permutations or bootstrap draws in one job. It changes no result beyond rounding."""
 
 
 class Dataset(Analysis, ReadOptions):

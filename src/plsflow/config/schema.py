@@ -4,6 +4,8 @@ import json
 from typing import Any
 
 from pydantic import ConfigDict, Field
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core.core_schema import ListSchema, StringSchema
 
 from plsflow.config.families import FAMILY_KEYS
 from plsflow.config.model import Config, Dataset
@@ -19,9 +21,20 @@ class _Document(Config):
     """The datasets, by name."""
 
 
+class _AsTolerant(GenerateJsonSchema):
+    """Takes what the settings take: one value for a list, and a number for text."""
+
+    def list_schema(self, schema: ListSchema) -> JsonSchemaValue:
+        several = super().list_schema(schema)
+        return {"anyOf": [several, several["items"]]}
+
+    def str_schema(self, schema: StringSchema) -> JsonSchemaValue:
+        return super().str_schema(schema) | {"type": ["string", "number"]}
+
+
 def schema() -> dict[str, Any]:
     """The schema of a config file."""
-    whole = _Document.model_json_schema()
+    whole = _Document.model_json_schema(schema_generator=_AsTolerant)
     dataset = whole["$defs"]["Dataset"]
     for key, description in FAMILY_KEYS.items():
         dataset["properties"][key] = {"type": "string", "description": description}

@@ -63,7 +63,7 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Correct the path.") from None
     encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-    found = chardet.detect(data, include_encodings=encodings, max_bytes=len(data))
+    found = chardet.detect(data, include_encodings=encodings, max_bytes=len(data) + 1)
     return data.decode(found["encoding"] or "utf-8", errors="replace")
 
 

@@ -24,6 +24,7 @@ DELIVERABLES = (
     "predictions.csv",
     "coefficients.csv",
     "candidates.csv",
+    "variables.csv",
 )
 SUBFOLDERS = ("steps", "logs", "figures", "new_samples")
 

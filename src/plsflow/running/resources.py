@@ -1,4 +1,4 @@
-"""What a job asks of a scheduler, from the size of its data."""
+"""What a job asks of a scheduler, from the size of its data. Each retry asks for double."""
 
 from math import ceil
 from typing import NamedTuple
@@ -42,11 +42,12 @@ def threads(step: str, data_mb: float) -> int:
     return min(_MOST_THREADS, 1 + int(data_mb / SMALL_MB))
 
 
-def memory_mb(step: str, data_mb: float, attempt: int) -> int:
-    """Doubled on each retry."""
-    return ceil(_BASE_MB + _DEMANDS[step].memory * data_mb) << (attempt - 1)
+def memory_mb(step: str, data_mb: float, input_mb: float, attempt: int) -> int:
+    """A grid's variants are worked on one by one, so the input that holds them counts only once."""
+    return ceil(_BASE_MB + _DEMANDS[step].memory * data_mb + input_mb) << (attempt - 1)
 
 
-def minutes(step: str, data_mb: float, attempt: int) -> int:
-    """Doubled on each retry. The first try stays below the day at which many partitions stop."""
-    return min(ceil(5 + _DEMANDS[step].minutes * data_mb), 12 * 60) << (attempt - 1)
+def minutes(step: str, data_mb: float, input_mb: float, attempt: int) -> int:
+    """The first try stays below the day at which many partitions stop."""
+    first = min(ceil(5 + _DEMANDS[step].minutes * max(data_mb, input_mb)), 12 * 60)
+    return first << (attempt - 1)

@@ -89,16 +89,15 @@ class Jobs:
         return lambda wildcards: resources.threads(step, self._dataset(wildcards).source_mb)
 
     def resources(self, step: str) -> dict[str, Callable[..., int]]:
-        """Memory and time, from the input files or, once they exist, the job's own inputs."""
+        """Memory and time, from the dataset's files and, once they exist, the job's own inputs."""
 
-        def data_mb(wildcards: Wildcards, input: Any) -> float:
-            if step == "index":
-                return 0.0
-            sizes = [path.stat().st_size / 1e6 for path in map(Path, input) if path.is_file()]
-            return max([self._dataset(wildcards).source_mb, *sizes])
+        def asking(need: Callable[[str, float, float, int], int]) -> Callable[..., int]:
+            def amount(wildcards: Wildcards, input: Any, attempt: int) -> int:
+                data_mb = 0.0 if step == "index" else self._dataset(wildcards).source_mb
+                sizes = [path.stat().st_size / 1e6 for path in map(Path, input) if path.is_file()]
+                return need(step, data_mb, max(sizes, default=0.0), attempt)
 
-        def asking(need: Callable[[str, float, int], int]) -> Callable[..., int]:
-            return lambda wildcards, input, attempt: need(step, data_mb(wildcards, input), attempt)
+            return amount
 
         return {"mem_mb": asking(resources.memory_mb), "runtime": asking(resources.minutes)}
 
