@@ -86,6 +86,7 @@ class Training:
     weights: Array
     multipliers: Array
     y_scale: Array
+    inherited: float = 0  # the size of any values that X was computed from
 
     @classmethod
     def of(
@@ -112,7 +113,7 @@ class Training:
     @cached_property
     def noise(self) -> Array:
         """The part of those lengths that may be rounding."""
-        return rounding(self.x.mean, self.x.count) * self.multipliers
+        return rounding(np.abs(self.x.mean) + self.inherited, self.x.count) * self.multipliers
 
     def rooted(self, matrix: Array) -> Array:
         """Rows times the root of their weight, so that plain products are weighted ones."""

@@ -13,11 +13,11 @@ def solve(training: Training, components: int) -> Solution:
     found = numerical_rank(values[:components], Vt[:components], len(training.Z), training.noise)
     loadings = Vt[:found]
     scores = loadings @ training.Z.T
-    weighted = scores * training.weights
-    # Solving with T'T, diagonal only up to rounding, keeps large components out of small ones.
-    unit = values[:found, None]
-    y_loadings = np.linalg.solve(weighted @ scores.T / unit / unit.T, weighted @ training.Y / unit)
-    y_loadings /= unit
+    squares = scores**2 @ training.weights
+    # Rounding leaves a trace of large components in small ones, which a far-out row would magnify.
+    trace = np.tril((scores * training.weights) @ scores.T / squares, -1)
+    loadings, scores = loadings - trace @ loadings, scores - trace @ scores
+    y_loadings = (scores * training.weights) @ training.Y / squares[:, None]
     y_scores = response_scores(training.Y, scores, y_loadings)
     return Solution.of(
         Factors(loadings, loadings, loadings, y_loadings, scores, y_scores), components

@@ -4,7 +4,7 @@ import numpy as np
 
 from plsflow.solvers.arrays import Array
 from plsflow.solvers.centring import Training
-from plsflow.solvers.pls_gram import GUARD, gram_pls
+from plsflow.solvers.pls_gram import AMPLIFICATION, gram_pls
 from plsflow.solvers.pls_stable import Views, stable_pls
 from plsflow.solvers.solution import Factors, Solution, response_scores
 
@@ -44,9 +44,12 @@ def _from_gram(training: Training, components: int) -> Factors | None:
     gram = rooted.T @ rooted * multipliers * multipliers[:, None]
     cross = (training.Y.T * training.weights) @ X * multipliers
     parts = gram_pls(lambda r: r @ gram, cross[None, None], components)
-    magnitudes = training.lengths**2 + training.noise**2 / GUARD / 1e-15
-    if not parts.loss(magnitudes).max() < GUARD / 100:
-        return None
+    # New rows may lie further out than the training rows, and loadings are reported as well.
+    reach = np.full(components, 10 / np.sqrt(training.weights.sum()))
+    y_sd = np.maximum(training.y.sd * training.y_scale, np.finfo(float).tiny)
+    with np.errstate(all="ignore"):
+        if not parts.trusted(AMPLIFICATION * training.lengths**2, training.noise**2, reach, y_sd):
+            return None
     R, P, Q = parts.rotations[0, 0], parts.loadings[0, 0], parts.y_loadings[0, 0]
     # The weights are the rotations, made orthonormal in order.
     basis, triangle = np.linalg.qr(R.T)

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plsflow.solvers.arrays import EPS, Array, leading_direction, project_out
+from plsflow.solvers.arrays import EPS, Array, Mask, leading_direction, project_out
 
 # Shortcuts must estimate their error below this, in standard deviations of y. The promise is 1e-7.
 GUARD = 1e-8
+# Measured on hard data: PLS can amplify the first-order error of its products this much.
+AMPLIFICATION = 100
 
 
 @dataclass(frozen=True)
@@ -18,14 +20,25 @@ class GramComponents:
     rotations: Array
     loadings: Array
     y_loadings: Array
+    leftover: Array
 
-    def loss(self, magnitudes: Array) -> Array:
-        """Each component's relative error, from the sums of squares that the products rounded.
+    def trusted(self, magnitudes: Array, noise: Array, reach: Array, y_sd: Array) -> Mask:
+        """Whether each (fold, target) predicts within the guard.
 
-        It is NaN where the fold ran out of components.
+        X'X was rounded at the size of `magnitudes`, and `noise` is the squared length that a
+        column may owe to rounding. `reach` is each component's largest evaluated score.
         """
-        loss: Array = 8 * EPS * (np.square(self.rotations) @ magnitudes)
-        return loss
+        squares = np.square(self.rotations)
+        loss = EPS * (squares @ magnitudes)
+        pull = (np.abs(self.y_loadings) / y_sd).max(axis=-1)
+        # To first order, an error E in X'X moves the prediction of x by x' inv(X'X) E b.
+        error = np.sqrt(np.vecdot(loss, reach**2) * np.vecdot(loss, pull**2))
+        # What the scores still explain of the residual shows how far from orthogonal they are.
+        error += 10 * np.vecdot(reach, (np.abs(self.leftover) / y_sd).max(axis=-1))
+        # A component made of rounding means that the fold has run out of real ones.
+        real = (loss + squares @ noise).max(axis=-1) < 1e-4
+        trusted: Mask = real & (error < GUARD)
+        return trusted
 
 
 def gram_pls(
@@ -56,4 +69,4 @@ def gram_pls(
             loading = np.multiply(product, unit, out=P[:, :, a])
             q = np.matvec(cross, r, out=Q[:, :, a])
             cross -= q[..., None] * loading[:, :, None]
-    return GramComponents(R, P, Q)
+        return GramComponents(R, P, Q, R @ cross.mT)

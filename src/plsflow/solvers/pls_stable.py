@@ -99,7 +99,8 @@ def stable_pls(
         size = np.sqrt(np.vecdot(w, w))
         # In theory w is orthogonal to these already. It matters once w is as small as rounding
         # in the large directions.
-        if simpls or (size < 1e-5 * z_size * y_size).any():
+        faint = (size < 1e-5 * z_size * y_size).any()
+        if simpls or faint:
             project_out(w, earlier, earlier)
             size = np.sqrt(np.vecdot(w, w))
         w *= reciprocal(size)[..., None]
@@ -130,13 +131,13 @@ def stable_pls(
             break
         weighted = (weighted * unit[..., None])[:, :, None]
         residual -= q[..., None] * weighted
-        if responses == 1 and not simpls:
+        # Deflating takes one product however many the responses, but keeps old rounding.
+        if responses == 1 or faint:
             cross = views.transposed_times(residual)
-            continue
-        loading = views.transposed_times(weighted)
-        cross -= q[..., None] * loading
+        else:
+            cross -= q[..., None] * views.transposed_times(weighted)
         if simpls:
-            fresh = loading[:, :, 0]
+            fresh = views.transposed_times(weighted)[:, :, 0]
             project_out(fresh, earlier, earlier)
             project_out(fresh, earlier, earlier)
             loading_basis[:, :, a] = fresh * reciprocal(np.linalg.norm(fresh, axis=-1))[..., None]

@@ -25,9 +25,13 @@ class Spread:
 
 @dataclass(frozen=True)
 class Columns:
-    """A matrix, and its rows moved to near the centre so that sums of squares keep their digits."""
+    """A matrix, and its rows moved to near the centre so that sums of squares keep their digits.
+
+    `inherited` is the size of any values that it was computed from, whose rounding it carries.
+    """
 
     raw: Array
+    inherited: float = 0
 
     @cached_property
     def shift(self) -> Array:

@@ -6,11 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
-from plsflow.solvers.arrays import EPS, Array, Index, Mask, row_blocks
+from plsflow.solvers.arrays import Array, Index, Mask, row_blocks
 from plsflow.solvers.centring import rounding
 from plsflow.solvers.engine.batch import Batch, Columns, Spread, accumulate, store
 from plsflow.solvers.engine.scatter import Scatter
-from plsflow.solvers.pls_gram import GUARD, gram_pls
+from plsflow.solvers.pls_gram import AMPLIFICATION, gram_pls
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,6 @@ def predict(source: Source, part: Index, out: Array, blur: float = 0) -> Mask:
     rows = evaluated.rows[evaluated.padded(part)[0]]
     rotations = model.rotations.reshape(len(part), -1, model.rotations.shape[-1])
     scores = np.empty((*rotations.shape[:2], rows.shape[1]))
-    stored_noise = rounding(batch.x.shift, len(batch.x.raw)) ** 2 / (GUARD * EPS)
     with np.errstate(all="ignore"):
         for block in row_blocks(rows.shape[1], len(part) * rotations.shape[2], cells=200_000):
             np.matmul(rotations, batch.x.rows(rows[:, block]).mT, out=scores[..., block])
@@ -109,8 +108,10 @@ def predict(source: Source, part: Index, out: Array, blur: float = 0) -> Mask:
         scores = scores.reshape(*model.rotations.shape[:3], -1)
         y_mean = products.y.mean + batch.y.shift
         store(out, batch.folds, part, accumulate(scores, model.y_loadings, y_mean))
-        # A row far outside the training set magnifies any error in the model.
-        reach = np.abs(scores).max(axis=(1, 2, 3)) * np.sqrt(products.x.count[:, 0])
-        loss = model.loss(source.magnitudes + blur + stored_noise).max(axis=(1, 2))
-        trusted: Mask = loss * np.maximum(reach, 1) < GUARD
-    return trusted
+        trusted = model.trusted(
+            AMPLIFICATION * source.magnitudes + blur,
+            rounding(np.abs(batch.x.shift) + batch.x.inherited, len(batch.x.raw)) ** 2,
+            np.maximum(scores.max(axis=-1), -scores.min(axis=-1)),
+            batch.y_sd.reshape(-1, 1, batch.joint),
+        )
+    return np.asarray(trusted.all(axis=1))

@@ -31,16 +31,16 @@ def pcr(batch: Batch, out: Array) -> None:
         )
     samples, variables = batch.x.raw.shape
     if len(remaining) > 1 and variables > 1.5 * samples and not batch.scaled:
-        batch = replace(batch, x=Columns(_narrowed(batch)))
+        batch = replace(batch, x=_narrowed(batch))
     _each(batch, remaining, lambda fold: refit.predict(batch, METHODS["pcr"], fold, out))
 
 
-def _narrowed(batch: Batch) -> Array:
-    """Wide X rotated into as many columns as rows, at an offset that still tells its rounding."""
+def _narrowed(batch: Batch) -> Columns:
+    """Wide X, rotated into as many columns as it has rows."""
     scores = batch.scores
     if scores is None:
         scores = triangular_factor(batch.x.shifted.T).T
-    return scores + float(max(np.abs(batch.x.shift).max(), np.abs(scores).mean()))
+    return Columns(scores, float(np.linalg.norm(batch.x.shift) + np.abs(scores).max()))
 
 
 def mlr(batch: Batch, out: Array) -> None:
@@ -55,7 +55,7 @@ def mlr(batch: Batch, out: Array) -> None:
         if len(folds) < 3 or batch.kept is not None or (batch.scaled and variables >= samples):
             return folds
         closed = ClosedForm(batch)
-        if batch.scaled and not closed.unique:
+        if batch.scaled and not closed.ignores_scaling:
             return folds
         return _attempt(batch, folds, out, closed.predict, give_up=False)
 

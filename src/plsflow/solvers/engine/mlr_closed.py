@@ -29,10 +29,13 @@ class ClosedForm:
         if (weights != 1).any():
             self.rows[:, 1:] = pinv.basis * reciprocal(np.sqrt(weights))[:, None]
             self.rows[weights == 0, 1:] = training.Z[weights == 0] @ pinv.inverse
-        self.unique = pinv.basis.shape[1] == np.count_nonzero(training.lengths)
+        unique = pinv.basis.shape[1] == np.count_nonzero(training.lengths)
+        # Scaling changes nothing for a row that the training rows span.
+        self.ignores_scaling = bool(unique or weights.all())
         sizes = np.linalg.norm(pinv.inverse * training.lengths[:, None], axis=0)
         # How far rounding can have turned the basis.
         self.blur = EPS * np.sqrt(np.count_nonzero(training.lengths)) * sizes.max(initial=1)
+        self.inverse_size = float(np.linalg.norm(self.inverse, axis=0).max(initial=0))
         if len(self.inverse) > 2 * len(self.basis):
             self.inverse = triangular_factor(self.inverse)
 
@@ -41,7 +44,7 @@ class ClosedForm:
         folds = self.batch.folds
         left = folds.left_out[fold]
         left = left[folds.weights[left] > 0]
-        out = self.basis[left]
+        out, magnification = self.basis[left], 0.0
         if len(out) > out.shape[1]:
             remains, turn = np.linalg.eigh(np.eye(out.shape[1]) - out.T @ out)
             if remains[0] < 1e-4:
@@ -58,12 +61,19 @@ class ClosedForm:
             if lost.any():
                 if self.batch.scaled:
                     return None
-                change += self._shortening(directions[:, lost], self.fit - change)
-        predictions: Array = self.rows[folds.evaluated[fold]] @ (self.fit - change) + self.y_mean
-        return predictions.T[None]
+                step, magnification = self._shortening(directions[:, lost], self.fit - change)
+                change += step
+        predictions: Array = self.rows[folds.evaluated[fold]] @ (self.fit - change)
+        reach = np.abs(predictions / self.batch.y_sd).max(initial=1)
+        if self.blur * magnification * reach > GUARD:
+            return None
+        return (predictions + self.y_mean).T[None]
 
-    def _shortening(self, free: Array, fit: Array) -> Array:
-        """The step along directions that only left-out rows had, to the shortest coefficients."""
+    def _shortening(self, free: Array, fit: Array) -> tuple[Array, float]:
+        """The step along directions that only left-out rows had, to the shortest coefficients.
+
+        With it comes the factor by which it magnifies rounding.
+        """
         Q, R = np.linalg.qr(self.inverse @ free[1:])
         step: Array = free @ np.linalg.solve(R, Q.T @ (self.inverse @ fit[1:]))
-        return step
+        return step, self.inverse_size / float(np.abs(np.diag(R)).min())

@@ -81,6 +81,8 @@ class Systems:
         else:
             kernel = self.kernel[both].take(rows, axis=1)
         magnitudes = np.diagonal(kernel) * weights + noise.max()
+        # Centring spreads the rounding of a long row over all the others.
+        magnitudes += magnitudes.mean()
         shares, roots = weights / weights.sum(), np.sqrt(weights)
         kernel = kernel - shares @ kernel[: len(rows)]
         kernel -= (kernel @ shares)[:, None]

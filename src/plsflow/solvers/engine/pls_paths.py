@@ -18,7 +18,7 @@ _PART_CELLS = 1_000_000
 _LARGEST_PART_CELLS = 12_000_000
 _WIDEST_GRAM = 6000
 # The SVD's scores err in the first power of the condition number, and products in the second.
-_SVD_BLUR = 1e-6
+_SVD_BLUR = 3e-4
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def _base(batch: Batch) -> tuple[Batch, float]:
     if batch.scores is None or batch.scaled:
         return batch, 0
     first = batch.scores[:, 0]
-    return replace(batch, x=_Centred(batch.scores)), _SVD_BLUR * float(first @ first)
+    return _standing_in(batch, batch.scores), _SVD_BLUR * float(first @ first)
 
 
 def _per_fold(batch: Batch) -> tuple[Source, float]:
@@ -58,8 +58,8 @@ def _rotated(batch: Batch) -> tuple[Source, float]:
     wide = len(X) < X.shape[1]
     values, vectors = np.linalg.eigh(X @ X.T if wide else X.T @ X)
     scores = vectors * np.sqrt(np.maximum(values, 0)) if wide else X @ vectors
-    rotated = replace(batch, x=_Centred(scores))
-    return SharedGram(rotated, orthogonal=_unweighted(batch)), _blur(batch, values[-1])
+    rotated = _standing_in(batch, scores)
+    return SharedGram(rotated, orthogonal=_unweighted(batch)), 3 * values[-1]
 
 
 def _narrowed(batch: Batch) -> tuple[Source, float]:
@@ -73,14 +73,13 @@ def _narrowed(batch: Batch) -> tuple[Source, float]:
             square = np.linalg.cholesky(kernel)
         except np.linalg.LinAlgError:
             continue
-        narrowed = replace(batch, x=_Centred(square))
-        return SharedGram(narrowed), _blur(batch, margin * diagonal.max())
+        narrowed = _standing_in(batch, square)
+        return SharedGram(narrowed), 3 * margin * diagonal.max()
     return _rotated(batch)
 
 
-def _blur(batch: Batch, squares: float) -> float:
-    """The stand-in has lost X's offset, so add here what rounding at that offset could fake."""
-    return squares + 4e8 * EPS * len(batch.x.raw) * float(np.max(batch.x.shift**2))
+def _standing_in(batch: Batch, X: Array) -> Batch:
+    return replace(batch, x=_Centred(X, float(np.abs(batch.x.shift).max())))
 
 
 def _unweighted(batch: Batch) -> bool:

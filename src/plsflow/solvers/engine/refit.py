@@ -1,5 +1,7 @@
 """One fold solved alone: for methods with no batched form, and when a guard distrusts one."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from plsflow.solvers.arrays import Array, reciprocal
@@ -12,15 +14,16 @@ from plsflow.solvers.nipals import scores_with_gaps
 def predict(batch: Batch, method: Method, fold: int, out: Array) -> None:
     weights = batch.folds.weights_of(fold)
     rows, evaluated = np.flatnonzero(weights), batch.folds.evaluated
-    X, Y, new = batch.x.raw[rows], batch.y.raw[rows], batch.x.raw[evaluated[fold]]
+    # The evaluated rows ride along without weight, and so are centred to the last digit.
+    both = np.concatenate([rows, evaluated[fold]])
+    X, Y = batch.x.raw[both], batch.y.raw[both]
+    weights = np.concatenate([weights[rows], np.zeros(len(both) - len(rows))])
     width = batch.joint if method.joint or method.per_response else Y.shape[1]
     for first in range(0, Y.shape[1], width):
         columns = slice(first, first + width)
-        training = Training.of(
-            X, Y[:, columns], weights[rows], _rescale(batch, fold), batch.scale_y
-        )
-        solution = method.solve(training, batch.components)
-        Z = (new - training.x.mean) * training.multipliers
+        training = Training.of(X, Y[:, columns], weights, _rescale(batch, fold), batch.scale_y)
+        training = replace(training, inherited=batch.x.inherited)
+        solution, Z = method.solve(training, batch.components), training.Z[len(rows) :]
         if (factors := solution.factors) and np.isnan(Z).any():
             scores = scores_with_gaps(Z, factors.x_weights, factors.x_loadings)
             predictions = np.cumsum(factors.y_loadings[..., None] * scores.T[:, None], axis=0)
