@@ -58,7 +58,7 @@ class Finaliser:
         predictor = target.predictor(data, fit)
         measures = bench.measure(target.plan, predictor, study.everything)
         own = portrait.rows_of(measures, study.train)
-        reference = bench.responses.values[:, self.columns.stop - 1]
+        reference = target.reference(bench.responses.values)
         if self.contests:
             held = self._validate(predictor)
             limits = limits_of(predictor, held, reference, study.weights)

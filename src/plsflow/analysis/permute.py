@@ -32,6 +32,8 @@ def permute(
     if not field or not len(plan.partitions) or not shuffles:
         return xr.Dataset()
     partitions, used = plan.partitions[plan.levels == 0], np.flatnonzero(plan.units >= 0)
+    # Rows trade places within a unit, and the file's order must not decide how.
+    used = used[np.argsort(data["fingerprint"].values[study.train[used]], kind="stable")]
     units = study.selection_units if any(own.chain.selects for own in field) else study.train
     uncondensed = cache(lambda: Schedule.of(partitions, study.weights, plan.forward))
 

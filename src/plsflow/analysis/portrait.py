@@ -1,5 +1,7 @@
 """The arrays that show a fitted model: its scores, loadings, equation and flagged samples."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from plsflow.analysis.study import Source
@@ -41,7 +43,8 @@ def describe(
     """Variables, and the labels of their dimensions. `measures` are of all rows, test rows too."""
     fitted, columns = fit
     predictor, chain = model.predictor, model.target.plan.chain
-    variables, labels = latent_space(bench, predictor, chain, data, measures, reference)
+    shaping = replace(data, weights=fitted.training.weights)
+    variables, labels = latent_space(bench, predictor, chain, shaping, measures, reference)
     variables |= {
         "coefficients": (("variable", "column"), predictor.coefficients),
         "intercept": (("column",), model.intercept),

@@ -9,8 +9,9 @@ from plsflow.models import classes
 from plsflow.models.fitting import Data, Fitted, Plan, response_sets, solve
 from plsflow.preprocessing.chain import Chain, Table
 from plsflow.solvers.arrays import Array, Mask, reciprocal, row_blocks
-from plsflow.solvers.centring import deviations
+from plsflow.solvers.centring import Training, deviations
 from plsflow.solvers.methods import METHODS
+from plsflow.solvers.mlr import Pseudoinverse
 from plsflow.solvers.nipals import scores_with_gaps
 from plsflow.solvers.svd import numerical_rank, thin_svd
 from plsflow.solvers.threads import in_parallel
@@ -129,11 +130,15 @@ class Target:
         own = replace(data, responses=data.responses.columns(slice(first, last)))
         return solve(self.plan, own), slice(self.columns.start - first, self.columns.stop - first)
 
-    def fit_rows(self, data: Data) -> Mask:
-        """The rows that shape the model."""
+    def reference(self, Y: Array) -> Array:
+        """The last column's values, with NaN in the rows that the model cannot train on."""
         method = METHODS[self.plan.method]
         needed = slice(None) if method.joint and not method.takes_gaps else self.columns
-        rows: Mask = (data.weights > 0) & ~np.isnan(data.responses.values[:, needed]).any(axis=1)
+        return np.where(np.isnan(Y[:, needed]).any(axis=1), np.nan, Y[:, self.columns.stop - 1])
+
+    def fit_rows(self, data: Data) -> Mask:
+        """The rows that shape the model."""
+        rows: Mask = (data.weights > 0) & ~np.isnan(self.reference(data.responses.values))
         return rows
 
     def coefficients(self, data: Data) -> Array:
@@ -148,10 +153,8 @@ class Target:
             projection, reconstruction = factors.x_rotations[:found], factors.x_loadings[:found]
             squares: Array = factors.x_scores[:found] ** 2 @ training.weights
         else:
-            _, values, Vt = thin_svd(training.rooted(training.Z), left=False)
-            found = min(fitted.solution.found, numerical_rank(values, Vt, len(training.Z)))
-            projection = reconstruction = Vt[:found]
-            squares = values[:found] ** 2
+            found = fitted.solution.found
+            projection, reconstruction, squares = _whole_space(training, found)
         total = training.weights.sum()
         predictor = Predictor(
             self.plan.chain.tail,
@@ -174,3 +177,14 @@ class Target:
         fitted_values = predictor.measure(data.table).predicted
         centres = classes.centroids(fitted_values, data.responses.values, training.weights)
         return replace(predictor, centroids=centres)
+
+
+def _whole_space(training: Training, rank: int) -> tuple[Array, Array, Array]:
+    """For MLR: the projection, reconstruction and scores' squares of all of Z's directions."""
+    rooted = training.rooted(training.Z)
+    _, values, Vt = thin_svd(rooted, left=False)
+    if numerical_rank(values, Vt, len(rooted)) >= rank:
+        return Vt[:rank], Vt[:rank], values[:rank] ** 2
+    # Principal components lose the small columns beside huge ones, which MLR itself does not.
+    pinv = Pseudoinverse.of(training)
+    return pinv.inverse.T, pinv.basis.T @ rooted, np.ones(rank)

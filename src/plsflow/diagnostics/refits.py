@@ -70,7 +70,7 @@ def units_in(data: Data) -> Index:
 
 def own_limits(target: Target, data: Data, predictor: Predictor) -> Limits:
     """Limits for a model that comes with no folds of its own."""
-    reference = data.responses.values[:, target.columns.start]
+    reference = target.reference(data.responses.values)
     usable = target.fit_rows(data)
     units = units_in(data)
     partition = np.full(len(units), -1)

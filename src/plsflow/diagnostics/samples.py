@@ -24,7 +24,7 @@ def sample_diagnostics(
     freedom = samples - count - 1
     t2_limit = t2_limits(samples, count)[0]
     q_limit = np.maximum(_q_limits(predictor, data), predictor.q_floor)
-    mean_q = np.average(measures.q, weights=weights)
+    mean_q = np.average(measures.q, weights=weights * known)
     hat = leverage(measures.t2, samples)
 
     residuals = reference - measures.predicted[:, -1]

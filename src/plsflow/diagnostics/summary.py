@@ -55,13 +55,14 @@ def diagnose(model: xr.Dataset, components: int | None = None) -> xr.Dataset:
     def describe(target: Target, data: Data) -> Variables:
         fit = target.fit(data)
         predictor = target.predictor(data, fit)
-        reference = data.responses.values[:, target.columns.stop - 1]
+        reference = target.reference(data.responses.values)
+        shaping = replace(data, weights=fit[0].training.weights)
         limits = refits.own_limits(target, data, predictor)
         measures = predictor.measure(data.table)
         parts = contributions(predictor, data.table)
         return {
             **variable_diagnostics(*fit, predictor),
-            **sample_diagnostics(predictor, data, measures, reference, data.weights),
+            **sample_diagnostics(predictor, shaping, measures, reference, data.weights),
             **{name: (("sample", "variable"), part) for name, (_, part) in parts.items()},
             "t2_limit_new": (("level",), limits.t2_limit),
             "q_limit_new": (("level",), limits.q_limit),
@@ -79,7 +80,11 @@ def jackknife(
         rows = Given(data.responses.values, data.table.samples)
         units = shuffled(refits.units_in(data), np.random.default_rng(seed))
         labels = fold_labels(folds, rows, data.responses, units)[0]
-        without = (refits.without_fold(data, labels, fold) for fold in range(labels.max() + 1))
+        # A fold with no row that shapes the model would count as one more, perfect, estimate.
+        telling = np.unique(labels[target.fit_rows(data)])
+        if len(telling) < 2:
+            raise InputError("One fold holds all the samples that have values. Use more folds.")
+        without = (refits.without_fold(data, labels, fold) for fold in telling)
         estimates = np.array([target.coefficients(part)[:, -1] for part in without])
         coefficients = target.coefficients(data)[:, -1]
         intervals = jackknife_intervals(coefficients, estimates)

@@ -64,8 +64,10 @@ def _places(found: Labels, wanted: Labels) -> Index:
         places = have[unique].get_indexer(want)
         if places.min() >= 0 and want.is_unique:
             return unique[places]
+    # Names that differ only in case can be told apart by exact matching alone.
+    absent = places < 0 if want.is_unique else ~pd.Index(wanted).isin(found)
     raise InputError(
-        f"The new data lack the variables {listing(wanted[~pd.Index(wanted).isin(found)])}."
+        f"The new data lack the variables {listing(wanted[absent])}."
         " Add those columns, named as in the calibration."
     )
 
