@@ -28,7 +28,9 @@ def load(folder, text, encoding="utf-8"):
         (PLAIN, "cp1252"),
         (PLAIN.replace("\n", "\r\n"), "utf-8"),
         (PLAIN.replace("[fat]", "fat"), "utf-8"),
+        (PLAIN.replace(" ", "\N{NO-BREAK SPACE}"), "utf-8"),
         (PLAIN + "recipes: auto\n", "utf-8"),
+        (PLAIN + "output:\nvalidation:\n  # folds: 5\n", "utf-8"),
     ],
 )
 def test_a_config_means_the_same_however_it_was_saved(tmp_path, text, encoding):

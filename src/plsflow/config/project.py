@@ -21,7 +21,7 @@ class Project:
 
 def build_project(keys: dict[str, Any], base: Path, place: str) -> Project:
     """Validate a config. `place` names it in messages."""
-    config = Config.parse(keys, place)
+    config = Config.parse(_filled(keys), place)
     defaults = {key: keys[key] for key in Analysis.model_fields if key in keys}
     datasets: dict[str, Dataset] = {}
     for name, given in config.datasets.items():
@@ -30,7 +30,8 @@ def build_project(keys: dict[str, Any], base: Path, place: str) -> Project:
                 raise InputError(
                     f'{member.place}: a second dataset is named "{member.name}". Rename one.'
                 )
-            datasets[member.name] = Dataset.parse(overridden(defaults, member.keys), member.place)
+            merged = _filled(overridden(defaults, member.keys))
+            datasets[member.name] = Dataset.parse(merged, member.place)
     return Project(base, (base / config.output.expanduser()).resolve(), datasets)
 
 
@@ -41,3 +42,8 @@ def overridden(defaults: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
         if isinstance(defaults.get(key), dict) and isinstance(own.get(key), dict):
             merged[key] = defaults[key] | own[key]
     return merged
+
+
+def _filled(keys: dict[str, Any]) -> dict[str, Any]:
+    """A key with nothing after it, as when its lines are commented out, takes its default."""
+    return {key: value for key, value in keys.items() if value is not None}

@@ -69,7 +69,8 @@ def read_text(path: Path) -> str:
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """The keys of a config file."""
-    keys = parse_yaml(read_text(path), str(path))
+    # Text pasted from a web page brings no-break spaces, which YAML does not take for spaces.
+    keys = parse_yaml(read_text(path).replace("\N{NO-BREAK SPACE}", " "), str(path))
     if not isinstance(keys, dict):
         raise InputError(f"{path}: this holds no `key: value` lines. `plsflow init` writes some.")
     return keys

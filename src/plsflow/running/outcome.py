@@ -16,7 +16,9 @@ def tell_results(plan: Plan, here: Path) -> None:
     if summaries := _summaries(plan):
         only = next(iter(plan.datasets))
         page = plan.output / INDEX if len(plan.datasets) > 1 else plan.output / only / REPORT
-        print(f"\n{results_table(summaries).rstrip()}\n\nReport: {_shown(page, here)}")
+        text = f"\n{results_table(summaries).rstrip()}\n\nReport: {_shown(page, here)}"
+        # A name that the terminal cannot show must not turn a finished run into a crash.
+        print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
 
 
 def tell_failure(plan: Plan, here: Path) -> int:
