@@ -1,0 +1,35 @@
+"""The seeded study of the defaults. It prints the tables of docs/validation.md.
+
+Name parts to run only those: `python benchmarks/study.py noise drift`.
+"""
+
+import sys
+import time
+from pathlib import Path
+
+# The study runs the stages as the tests chain them, without Snakemake.
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
+import study_drift
+import study_noise
+import study_splits
+
+PARTS = {"splits": study_splits, "noise": study_noise, "drift": study_drift}
+
+
+def markdown(rows):
+    lines = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def main(names):
+    if not set(names) <= set(PARTS):
+        sys.exit(f"The parts are: {', '.join(PARTS)}.")
+    for name in names or PARTS:
+        for title, rows in PARTS[name].tables():
+            print(f"{title}\n\n{markdown(rows)}\n", flush=True)
+    print(f"{time.process_time():.0f} s of CPU")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

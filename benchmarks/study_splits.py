@@ -1,0 +1,101 @@
+"""The defaults on random 75/25 splits of real data: accuracy, nested error, intervals, domain."""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from pipeline import run
+from study_data import EVERY, MAIN, OTHER_SPECTRA
+
+# Nesting triples the cost and changes neither the model nor its domain, so slow sets nest less.
+_MOST_NESTED = {"corn_m5": 10, "corn_mp5": 10, "tablets": 2, "tablets_mat": 2}
+_FEWEST_ROWS_FOR_LIMITS = 60
+
+
+def one_split(name, seed):
+    """A record for each response."""
+    dataset = EVERY[name] | {"test": {"random": 0.25}}
+    nested = seed < _MOST_NESTED.get(name, np.inf)
+    default = run(dataset, validation={"permutations": 0, "nested": nested}, seed=seed)
+    once = {"permutations": 0, "nested": False}
+    plain = run(dataset, {"plain": []}, once, "minimum", seed, methods="pls1")
+    test = default.data["test"].values
+    for response in default.data["response"].values:
+        found, summary = default.response(response), default.summary(response)
+        y, lower, upper, in_domain = (
+            found[key].values[test] for key in ("reference", "lower", "upper", "in_domain")
+        )
+        yield {
+            "dataset": name,
+            "response": response,
+            "seed": seed,
+            "rows": len(test),
+            "plain": plain.summary(response)["rmsep"],
+            "default": summary["rmsep"],
+            "nested": summary["rmse_nested"] if nested else np.nan,
+            "cv": summary["rmsecv"],
+            "known": np.count_nonzero(~np.isnan(y)),
+            "covered": np.count_nonzero((lower <= y) & (y <= upper)),
+            "tested": len(y),
+            "outside": np.count_nonzero(~in_domain),
+        }
+
+
+def _geometric_mean(values):
+    return np.exp(np.log(values).mean())
+
+
+def _means(records, columns):
+    return records.groupby(["dataset", "response"], sort=False)[columns].mean()
+
+
+def accuracy(records):
+    means = _means(records, ["plain", "default"])
+    means["ratio"] = means["default"] / means["plain"]
+    rows = [
+        (", ".join(key), f"{own.plain:.3g}", f"{own.default:.3g}", f"{own.ratio:.2f}")
+        for key, own in means.iterrows()
+    ]
+    rows.append(("**geometric mean**", "", "", f"**{_geometric_mean(means['ratio']):.3f}**"))
+    return _headed(["response", "plain PLS", "defaults", "ratio"], rows)
+
+
+def honesty(records):
+    records = records.dropna(subset="nested")
+    means = _means(records, ["cv", "nested", "default"])
+    ratios = means[["cv", "nested"]].div(means["default"], axis=0)
+    splits = records.groupby("dataset")["seed"].nunique()
+    rows = [
+        (name, splits[name], *(f"{ratio:.2f}" for ratio in _geometric_mean(own)))
+        for name, own in ratios.groupby("dataset", sort=False)
+    ]
+    rows.append(("**all responses**", "", *(f"**{r:.3f}**" for r in _geometric_mean(ratios))))
+    return _headed(["dataset", "splits", "RMSECV / RMSEP", "nested / RMSEP"], rows)
+
+
+def limits(records):
+    records = records[records["rows"] >= _FEWEST_ROWS_FOR_LIMITS].dropna(subset="nested")
+    sums = records.groupby("dataset", sort=False)[["known", "covered", "tested", "outside"]].sum()
+    sums.loc["**pooled**"] = sums.sum()
+    rows = [
+        (name, own.tested, f"{own.covered / own.known:.1%}", f"{own.outside / own.tested:.1%}")
+        for name, own in sums.iterrows()
+    ]
+    return _headed(["dataset", "predictions", "in the 95% interval", "out of domain"], rows)
+
+
+def _headed(header, rows):
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def tables():
+    found = []
+    for name in EVERY:
+        print(f"Splitting {name}", file=sys.stderr)
+        for seed in range(20 if name in MAIN else 10):
+            found += one_split(name, seed)
+    records = pd.DataFrame(found)
+    yield "Test RMSEP, 20 splits", accuracy(records[records["dataset"].isin(MAIN)])
+    yield "Test RMSEP, 10 splits", accuracy(records[records["dataset"].isin(OTHER_SPECTRA)])
+    yield "Validation's errors against the test error", honesty(records)
+    yield "Intervals and domain", limits(records)
