@@ -84,8 +84,8 @@ def _read_test_file(
             f"{table.file}: the test file has no responses, and {lab.file} has no ids to find "
             "them by. Add the responses to the test file, or ids to both."
         )
-    # Test rows are in no fold, so their file needs neither column.
-    labelled = {"group": options.group, "fold": options.fold}
+    # Test rows are in no fold, so their file needs none of these columns.
+    labelled = {"group": options.group, "fold": options.fold, "weights": options.weights}
     absent = [role for role, name in labelled.items() if name and not table.found([name])]
     options = options.model_copy(update=dict.fromkeys(absent))
     first = len(train.ids) + len(train.excluded) + 1

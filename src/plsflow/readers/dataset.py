@@ -77,7 +77,7 @@ def assemble(samples: Samples) -> xr.Dataset:
         "response": np.array(list(samples.responses), str),
     }
     for role, values in samples.roles.items():
-        coords[role] = ("sample", values if role == "test" else values.astype(str))
+        coords[role] = ("sample", values if role in ("test", "weight") else values.astype(str))
     coords |= {name: ("variable", values) for name, values in matrix.coords.items()}
     dims = ("sample", "variable")
     if isinstance(matrix.values, np.ndarray):
@@ -93,7 +93,9 @@ def assemble(samples: Samples) -> xr.Dataset:
         layout=samples.layout,
         classes=classes,
     )
-    return xr.Dataset({"X": predictors, "Y": (("sample", "response"), responses)}, coords, known)
+    # Y carries its classes itself, so that `fit(data.X, data.Y)` does not regress on their codes.
+    Y = (("sample", "response"), responses, {"classes": json.dumps(classes)} if classes else {})
+    return xr.Dataset({"X": predictors, "Y": Y}, coords, known)
 
 
 def _check_responses(options: ReadOptions) -> None:

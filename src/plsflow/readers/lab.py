@@ -7,9 +7,9 @@ from plsflow.readers.table import Expected, Table
 
 
 def role_columns(options: ReadOptions) -> dict[str, str]:
-    """The name of the group, fold and test columns, where the options give one."""
+    """The name of the group, fold, weight and test columns, where the options give one."""
     test = options.test.column if options.test else None
-    named = {"group": options.group, "fold": options.fold, "test": test}
+    named = {"group": options.group, "fold": options.fold, "weight": options.weights, "test": test}
     return {role: name for role, name in named.items() if name}
 
 

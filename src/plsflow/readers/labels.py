@@ -24,6 +24,15 @@ def labels_of(table: Table, column: int) -> Texts:
     return np.array([first.setdefault(folded(text), text) for text in distinct], object)[codes]
 
 
+def weights_of(table: Table, column: int) -> Floats:
+    """A column in which every row needs a number of at least 0."""
+    weights: Floats = table.checked(np.array([column]), "")[:, 0]
+    if (faulty := ~(weights >= 0)).any():
+        where = table.where(int(faulty.argmax()), column)
+        raise InputError(f"{where}: a weight must be a number of at least 0. Correct it.")
+    return weights
+
+
 def marked(table: Table, column: int, values: list[str]) -> Flags:
     """The rows whose cell is one of these values, as text in any case or as a number."""
     codes, distinct = pd.factorize(table.text(column))

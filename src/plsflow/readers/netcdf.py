@@ -164,6 +164,8 @@ def _columns(
 def _implied(dataset: xr.Dataset, columns: list[str]) -> dict[str, Any]:
     """The roles that the file's own names give."""
     implied: dict[str, Any] = {role: role for role in ("group", "fold") if role in columns}
+    if "weight" in dataset.coords and "plsflow" in dataset.attrs:
+        implied["weights"] = "weight"
     if "Y" in dataset:
         implied["responses"] = [
             name for name in columns if name not in dataset.variables or name == "Y"

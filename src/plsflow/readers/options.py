@@ -141,6 +141,8 @@ class ReadOptions(Source):
     """A column whose equal values keep rows together in one fold."""
     fold: str | None = None
     """A column of fold labels for cross-validation."""
+    weights: str | None = None
+    """A column of sample weights. They are frequencies: 2 counts a row twice, and 0 not at all."""
     test: HeldOut | None = None
     """The test set, which takes no part in fitting or choosing the model."""
     exclude: OneOrMore[str] = Field(default=[])

@@ -124,6 +124,9 @@ class _Columns:
             if role == "test" and options.test:
                 found[role] = np.zeros(len(self.own), bool)
                 found[role][rows] = labels.marked(table, column, options.test.value or [])
+            elif role == "weight":
+                found[role] = stand_in_labels(role, self.ids, self.ids)
+                found[role][rows] = labels.weights_of(table, column)
             else:
                 known = labels.labels_of(table, column)
                 found[role] = stand_in_labels(role, self.ids, known)
@@ -141,5 +144,7 @@ class _Columns:
 
 
 def stand_in_labels(role: str, ids: Texts, known: Texts) -> Texts:
-    """Labels for rows that no fold will fit: a group each, and no fold that is new."""
+    """Labels for rows that no fold will fit: a group each, no new fold, and a weight of 1."""
+    if role == "weight":
+        return np.ones(len(ids))
     return ids.copy() if role == "group" or not len(known) else np.full(len(ids), known[0], object)

@@ -35,7 +35,7 @@ class PerFoldGram(Scatter):
 
     def products(self, part: Index) -> Products:
         sums = self.of(part)
-        return Products(lambda r: r @ sums.gram, sums.cross, sums.x, sums.y)
+        return Products(sums.times, sums.cross, sums.x, sums.y)
 
 
 class SharedGram:

@@ -54,7 +54,7 @@ class Systems:
         sums = scatter.of(part)
         multipliers = batch.multipliers(part, sums.x)
         used = (sums.x.squares * (1 if multipliers is None else multipliers))[0] > 0
-        gram, right = sums.gram[0], sums.cross[0].T
+        gram, right = sums.gram()[0], sums.cross[0].T
         new = batch.x.rows(batch.folds.evaluated[fold]) - sums.x.mean
         magnitudes = scatter.magnitudes + self._stored_noise
         if multipliers is not None:

@@ -116,7 +116,7 @@ def cheapest(batch: Batch, folds: int) -> str:
     d = small if known else p
     if d <= _WIDEST_GRAM:
         costs["shared"] = shared(d, known and _unweighted(batch))
-        forming = folds * d * d * (10 * _STREAM + (left if folds > 100 else 2 * folds))
+        forming = folds * d * d * (5 * _STREAM + (left if folds > 100 else 0))
         costs["per_fold"] = n * d * d + forming + folds * A * product(d * d, targets) + loop(d)
     if not batch.scaled and not known and small <= _WIDEST_GRAM:
         rotating = n * p * small * (1 if n < p else 3) + 10 * small**3 + 3000 * small**2

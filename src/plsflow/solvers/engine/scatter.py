@@ -13,66 +13,94 @@ _MOST_STORED_CELLS = 30_000_000
 
 @dataclass(frozen=True)
 class FoldProducts:
-    """X'X (fold, variable, variable) and Y'X (fold, column, variable), centred but not scaled."""
+    """X'X (fold, variable, variable) about X's shift, and centred Y'X (fold, column, variable)."""
 
-    gram: Array
+    products: Array
     cross: Array
     x: Spread
     y: Spread
 
+    def gram(self) -> Array:
+        """X'X about each fold's mean."""
+        return self.products - (self.x.count * self.x.mean)[..., None] * self.x.mean[:, None]
+
+    def times(self, directions: Array) -> Array:
+        """directions @ gram(), without forming it."""
+        along = np.matvec(directions, self.x.count * self.x.mean)
+        product: Array = directions @ self.products - along[..., None] * self.x.mean[:, None]
+        return product
+
 
 class Scatter:
-    """Sums of [X, Y, 1]'[X, 1] over all rows, from which each fold's follow."""
+    """Weighted sums over all rows, from which each fold's follow.
+
+    They are kept flat: X'X, then a row for 1 and for each y, with its products with X, 1 and itself.
+    """
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
-        folds, (samples, self.variables) = batch.folds, batch.x.raw.shape
-        self.shape = (self.variables + 1 + batch.y.raw.shape[1], self.variables + 2)
-        most = min(_MOST_STORED_CELLS // (self.shape[0] * self.shape[1]), 2 * len(folds) + 2)
+        folds, (samples, p) = batch.folds, batch.x.raw.shape
+        self.size = p * p + (1 + batch.y.raw.shape[1]) * (p + 2)
+        most = min(_MOST_STORED_CELLS // self.size, 2 * len(folds) + 2)
         by_cell = folds.left_out.sizes.max() > 8 and len(folds) < 500 and len(folds.cells) <= most
         if by_cell:
             pieces = [folds.cells[cell] for cell in range(len(folds.cells))]
-            self.first_rows = np.array([rows[0] for rows in pieces])
+            self.cell_starting_at = np.full(samples, -1)
+            self.cell_starting_at[[rows[0] for rows in pieces]] = np.arange(len(pieces))
         else:
             pieces = np.array_split(np.arange(samples), workers())
-        sums = np.empty((len(pieces), *self.shape))
+        sums = np.empty((len(pieces), self.size))
         in_parallel(lambda i: self._sum(pieces[i], sums[i]), range(len(pieces)))
         self.total = sums.sum(axis=0)
         self.cell_sums = sums if by_cell else None
-        self.magnitudes = np.diagonal(self.total)[: self.variables].copy()
+        self.magnitudes = np.diagonal(self._unpack(self.total)[0]).copy()
+
+    def _unpack(self, sums: Array) -> tuple[Array, Array]:
+        p, lead = self.batch.x.raw.shape[1], sums.shape[:-1]
+        return sums[..., : p * p].reshape(*lead, p, p), sums[..., p * p :].reshape(*lead, -1, p + 2)
 
     def _sum(self, rows: Index, out: Array) -> None:
-        """Rows are X's columns, 1, then Y's. Columns are X's, 1, then each y with itself."""
-        batch, p = self.batch, self.variables
-        out[:] = 0
-        for block in spans(len(rows), max(1000, 2 * p)):
+        batch, (products, others) = self.batch, self._unpack(out)
+        p = len(products)
+        (others if len(rows) else out)[:] = 0
+        for block in spans(len(rows), max(2500, 4 * p)):
             index = rows[block]
             X, Y, weights = batch.x.rows(index), batch.y.rows(index), batch.folds.weights[index]
-            others = np.column_stack([np.ones(len(Y)), Y])
-            weighted = others.T * weights
-            out[p:, :p] += weighted @ X
-            out[p:, p] += weighted.sum(axis=1)
-            out[p:, p + 1] += np.vecdot(weighted, others.T)
+            columns = np.vstack([np.ones(len(Y)), Y.T])
+            weighted = columns * weights
+            others[:, :p] += weighted @ X if len(weighted) > 2 else np.vecmat(weighted, X)
+            others[:, p] += weighted.sum(axis=1)
+            others[:, p + 1] += np.vecdot(weighted, columns)
             if (weights != 1).any():
                 X *= np.sqrt(weights)[:, None]
-            out[:p, :p] += X.T @ X
+            if block.start:
+                products += X.T @ X
+            else:
+                np.matmul(X.T, X, out=products)
+
+    def _training_sums(self, fold: int, out: Array) -> None:
+        left = self.batch.folds.left_out[fold]
+        if self.cell_sums is None:
+            self._sum(left, out)
+            np.subtract(self.total, out, out=out)
+            return
+        cells = self.cell_starting_at[left]
+        first, *rest = [self.cell_sums[cell] for cell in cells[cells >= 0]] or [0]
+        np.subtract(self.total, first, out=out)
+        for cell in rest:
+            out -= cell
 
     def of(self, part: Index) -> FoldProducts:
-        batch, p, folds = self.batch, self.variables, self.batch.folds
-        if self.cell_sums is None:
-            sums = np.empty((len(part), *self.shape))
-            for place, fold in enumerate(part):
-                self._sum(folds.left_out[fold], sums[place])
-            np.subtract(self.total, sums, out=sums)
-        else:
-            inside = np.array([~np.isin(self.first_rows, folds.left_out[f]) for f in part]) * 1.0
-            sums = np.tensordot(inside, self.cell_sums, axes=1)
-        count, x_sums, y_sums = sums[:, p, p, None], sums[:, p, :p], sums[:, p + 1 :, p]
-        gram = sums[:, :p, :p]
-        diagonal = np.diagonal(gram, axis1=1, axis2=2)
+        batch, folds = self.batch, self.batch.folds
+        sums = np.empty((len(part), self.size))
+        for place, fold in enumerate(part):
+            self._training_sums(fold, sums[place])
+        products, others = self._unpack(sums)
+        count, x_sums, y_sums = others[:, 0, -2, None], others[:, 0, :-2], others[:, 1:, -2]
+        diagonal = np.diagonal(products, axis1=1, axis2=2)
         x = batch.x.spread(folds, part, count, x_sums, diagonal, self.magnitudes)
-        y_squares, y_total = sums[:, p + 1 :, p + 1], self.total[p + 1 :, p + 1]
-        y = batch.y.spread(folds, part, count, y_sums, y_squares, y_total)
-        for place in range(len(part)):
-            gram[place] -= np.outer(x_sums[place], x.mean[place])
-        return FoldProducts(gram, sums[:, p + 1 :, :p] - y_sums[..., None] * x.mean[:, None], x, y)
+        y_total = self._unpack(self.total)[1][1:, -1]
+        y = batch.y.spread(folds, part, count, y_sums, others[:, 1:, -1], y_total)
+        return FoldProducts(
+            products, others[:, 1:, :-2] - y_sums[..., None] * x.mean[:, None], x, y
+        )

@@ -1,0 +1,138 @@
+"""Every path of the engine, against a plain refit in extended precision, on hard data."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import oracle
+import pandas as pd
+import pytest
+from conftest import TECATOR
+
+import plsflow
+from plsflow.solvers.arrays import reciprocal
+from plsflow.solvers.engine import Batch, Columns, pls_paths
+from plsflow.solvers.methods import METHODS
+from plsflow.validation.partitions import Schedule
+
+PROMISE = 1e-7
+OUTLIER = 7
+pytestmark = pytest.mark.skipif(
+    np.finfo(np.longdouble).eps > 1e-17, reason="this platform has no extended precision"
+)
+
+
+@cache
+def hard(name):
+    """X, Y and the count of components."""
+    table = pd.read_csv(TECATOR)
+    X, Y = table.iloc[:, 5:].to_numpy(copy=True), table[["moisture", "fat", "protein"]].to_numpy()
+    if "wide" in name:
+        X, Y = X[:40], Y[:40]
+    if "outlier" in name:
+        X[OUTLIER] *= 1000
+    if "offset" in name:
+        X += 1e6
+    if "tiny" in name:
+        X *= 1e-8
+    return X, Y, {"deep": 40, "easy": 6, "wide easy": 6}.get(name, 20)
+
+
+def labels_for(samples, scheme):
+    return np.arange(samples) % (10 if scheme == "ten" else samples)
+
+
+@cache
+def expected(name, scheme, method, autoscale, fold):
+    X, Y, components = hard(name)
+    out = labels_for(len(X), scheme) == fold
+    count = min(components, 3) if method == "pls_canonical" else components
+    return oracle.refit(method, X, Y, ~out, out, count, autoscale)
+
+
+def worst_error(predicted, name, scheme, method, autoscale):
+    """In the fold that leaves the outlier out, and in one that trains on it."""
+    _, Y, _ = hard(name)
+    labels = labels_for(len(Y), scheme)
+    differences = [
+        predicted[:, labels == fold] - expected(name, scheme, method, autoscale, fold)
+        for fold in (OUTLIER, 3)
+    ]
+    return np.abs(np.hstack(differences) / Y.std(axis=0)).max()
+
+
+CASES = ["easy", "deep", "outlier", "offset", "tiny", "wide easy", "wide outlier", "wide offset"]
+
+
+@pytest.mark.parametrize("autoscale", [False, True])
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("method", METHODS)
+def test_ten_folds_equal_refitting_without_each_fold(method, name, autoscale):
+    X, Y, components = hard(name)
+    count = min(components, 3) if method == "pls_canonical" else components
+    folds, recipe = labels_for(len(X), "ten"), ["autoscale"] * autoscale
+    cv = plsflow.cross_validate(X, Y, method, count, folds, recipe=recipe)
+    twin = {"nipals": "pls", "opls": "pls1"}.get(method, method)
+    assert worst_error(cv["predicted"].values, name, "ten", twin, autoscale) < PROMISE
+
+
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("method", ["mlr", "pcr", "pls"])
+def test_leave_one_out_equals_refitting_without_each_row(method, name):
+    X, Y, components = hard(name)
+    cv = plsflow.cross_validate(X, Y, method, components, "loo")
+    assert worst_error(cv["predicted"].values, name, "loo", method, False) < PROMISE
+
+
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("way", ["centred", "autoscaled", "on scores"])
+def test_every_pls_path_keeps_the_promise(way, name):
+    X, Y, components = hard(name)
+    schedule = Schedule.of(labels_for(len(X), "ten")[None], np.ones(len(X)))
+    batch = Batch(Columns(X), Columns(Y), schedule.folds, components)
+    paths = ["stable", "shared", "per_fold"]
+    if way == "centred":
+        paths += ["rotated", "narrowed"]
+    elif way == "autoscaled":
+        batch = replace(batch, rescale=reciprocal)
+    else:
+        batch = replace(batch, scores=plsflow.decompose(X)["scores"].values)
+    for path in paths:
+        out = np.full((components, 3, len(X)), np.nan)
+        pls_paths.predict(batch, out, path=path)
+        predicted = out[..., schedule.entries[0]].mT
+        assert worst_error(predicted, name, "ten", "pls1", way == "autoscaled") < PROMISE, path
+
+
+@pytest.mark.parametrize("autoscale", [False, True])
+@pytest.mark.parametrize("method", ["mlr", "pcr", "pls"])
+def test_descriptors_with_one_huge_value_keep_the_promise(reference, method, autoscale):
+    table = pd.read_csv(reference / "tables" / "qsar_logs.csv")
+    X, Y = table.iloc[:, 2:].to_numpy(), table[["logS"]].to_numpy()
+    folds = np.arange(len(X)) % 10
+    cv = plsflow.cross_validate(X, Y, method, 20, folds, recipe=["autoscale"] * autoscale)
+    huge = folds[np.abs(X).max(axis=1).argmax()]
+    for out in (folds == huge, folds == (huge + 1) % 10):
+        refit = oracle.refit(method, X, Y, ~out, out, 20, autoscale)
+        assert np.abs(cv["predicted"].values[:, out] - refit).max() < PROMISE * Y.std()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_shapes_folds_and_weights_equal_refitting_on_repeated_rows(seed):
+    random = np.random.default_rng(seed)
+    samples, variables = random.integers(20, 90), random.choice([3, 8, 30, 120])
+    X = random.normal(size=(samples, variables)) * 10 ** random.uniform(-1, 1, variables) + 5
+    Y = X[:, :3] @ random.normal(size=(3, 2)) + random.normal(size=(samples, 2))
+    if seed % 3 == 0:
+        X[1], X[:, 2] = X[0], np.arange(samples) == 4
+    weights = random.integers(0, 3, samples) if seed % 2 else np.ones(samples, dtype=int)
+    folds = np.arange(samples) if seed % 4 < 2 else random.integers(0, 5, samples)
+    autoscale, scale_y, count = random.random() < 0.5, random.random() < 0.5, min(variables - 1, 5)
+    for method in ("mlr", "pcr", "pls", "pls1", "simpls"):
+        options = {"recipe": ["autoscale"] * autoscale, "scale_y": scale_y, "weights": weights}
+        cv = plsflow.cross_validate(X, Y, method, count, folds, **options)
+        for out in (folds == folds[0], folds == folds[4]):
+            train = np.repeat(np.arange(samples), weights * ~out)
+            refit = oracle.refit(method, X, Y, train, out, count, autoscale, scale_y)
+            error = np.abs(cv["predicted"].values[:, out] - refit) / Y.std(axis=0)
+            assert error.max() < PROMISE, method
