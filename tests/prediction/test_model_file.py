@@ -106,7 +106,7 @@ def test_a_missing_file_is_named(tmp_path):
 
 
 def test_a_saved_model_refuses_what_needs_the_training_data(path):
-    with pytest.raises(plsflow.InputError, match="its chosen count only. Leave"):
+    with pytest.raises(plsflow.InputError, match=r"its chosen count only. Leave"):
         plsflow.predict(path, X, components=1)
     for function in (plsflow.diagnose, plsflow.jackknife, plsflow.bootstrap):
         with pytest.raises(plsflow.InputError, match="needs the result of `fit`"):

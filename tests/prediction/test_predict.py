@@ -218,5 +218,5 @@ def test_responses_with_different_recipes_are_transformed_by_name(tmp_path):
     model = run(dataset(table, tmp_path), {"plain": [], "logs": ["log"]}, QUICK).model
     assert_allclose(plsflow.transform(model, table, response="y0"), raw)
     assert_allclose(plsflow.transform(model, table, response="y1"), np.log10(raw))
-    with pytest.raises(plsflow.InputError, match="preprocessed differently. Name one"):
+    with pytest.raises(plsflow.InputError, match=r"preprocessed differently. Name one"):
         plsflow.transform(model, table)

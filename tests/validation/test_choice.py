@@ -196,6 +196,13 @@ def test_noise_gets_no_predictive_model_and_a_finished_run(tmp_path):
     assert np.isfinite(plsflow.predict(done.model, X).upper).all()
 
 
+def test_noise_with_missing_cells_gets_the_mean_when_only_nipals_is_tried(tmp_path):
+    rng = np.random.default_rng(0)
+    X, Y = np.where(np.eye(30, 8), np.nan, rng.normal(size=(30, 8))), rng.normal(size=(30, 1))
+    done = run(dataset(frame(X, Y), tmp_path), PLAIN, QUICK, methods=["nipals"])
+    assert_allclose(plsflow.predict(done.model, X).predicted, Y.mean())
+
+
 def test_p_counts_the_shuffles_whose_best_candidate_does_as_well(tmp_path):
     X, Y = linear(24, responses=1, noise=6)
     recipes = PLAIN | {"scaled": ["autoscale"]}

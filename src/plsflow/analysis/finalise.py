@@ -8,6 +8,7 @@ import numpy as np
 import xarray as xr
 
 from plsflow.analysis import portrait, verdict
+from plsflow.analysis.preprocess import imputing
 from plsflow.analysis.ranking import Field
 from plsflow.analysis.workbench import Workbench
 from plsflow.diagnostics.predictor import Predictor, Target
@@ -43,7 +44,11 @@ class Finaliser:
         self.figures: dict[str, Any] = {}
 
     def _target(self, candidate: int) -> Target:
-        return self.field.target(candidate, self.columns)
+        target = self.field.target(candidate, self.columns)
+        if target.count or not self.study.training.gaps:
+            return target
+        # The mean's principal plane cannot skip missing cells, though every method tried may.
+        return replace(target, plan=replace(target.plan, chain=imputing(target.plan.chain)))
 
     def _fit_errors(self, level: int, candidate: int) -> Array:
         return self.bench.fit_errors(self._target(candidate), level - 1 if level else None)

@@ -87,7 +87,7 @@ class Predictor:
             own = table.rows(rows)
             own = self.chain.apply(head.apply(own) if head else own, self.states)
             predicted[rows], scores[rows], E = self.residuals(own)
-            q[rows] = np.nanmean(E * E, axis=1) * E.shape[1] if own.gaps else np.vecdot(E, E)
+            q[rows] = _squares_with_gaps(E) if own.gaps else np.vecdot(E, E)
 
         width = len(table.axis)
         blocks = list(row_blocks(samples, width, cells=max(64_000, 16 * width)))
@@ -177,6 +177,13 @@ class Target:
         fitted_values = predictor.measure(data.table).predicted
         centres = classes.centroids(fitted_values, data.responses.values, training.weights)
         return replace(predictor, centroids=centres)
+
+
+def _squares_with_gaps(E: Array) -> Array:
+    """Each row's sum of squares, as if its missing cells were like its others."""
+    present = np.maximum(np.count_nonzero(~np.isnan(E), axis=1), 1)
+    squares: Array = np.nansum(E * E, axis=1) * E.shape[1] / present
+    return squares
 
 
 def _whole_space(training: Training, rank: int) -> tuple[Array, Array, Array]:
