@@ -113,7 +113,7 @@ def _response_tables(results: Results, response: Response) -> dict[str, Any]:
     return {
         "own": response,
         "verdict": prose.verdict(response),
-        "candidates": candidate_tables(response),
+        "candidates": candidate_tables(results, response),
         "flagged": flagged_table(results, response),
         "kept": response.labels()[response["selected"].astype(bool).ravel()]
         if "selected" in response

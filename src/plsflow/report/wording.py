@@ -18,7 +18,7 @@ def number(value: float | None, digits: int = 3) -> str:
         return "0"
     rounded = f"{value:.{digits - 1}e}"
     power = int(rounded.partition("e")[2])
-    return f"{value:,.{max(digits - 1 - power, 0)}f}" if -5 < power < 7 else rounded
+    return f"{value:,.{max(digits - 1 - power, 0)}f}" if -5 < power < 6 else rounded
 
 
 def fraction(value: float | None) -> str:

@@ -9,7 +9,7 @@ from plsflow.report.figures.chart import Chart, Ruler
 from plsflow.report.figures.marks import Bars, Cells, Line, Mark, Points
 from plsflow.report.figures.palette import BLUE, ORANGE, Scale, series
 from plsflow.report.figures.samples import colouring
-from plsflow.report.figures.variables import MOST_BARS, Layout
+from plsflow.report.figures.variables import MOST_ROWS, Layout
 from plsflow.report.results import Group, Response, Results, Values, as_text
 from plsflow.report.wording import number, percent
 
@@ -75,14 +75,14 @@ def _table(results: Results, raw: Values) -> Chart:
     title = "Predictors as read" + _part(len(raw), results)
     samples = as_text(results.samples[results.data["shown_row"]])
     quantity = f"{results.options.signal_label or 'Value'}, from lowest (0) to highest (1)"
-    if len(labels) > MOST_BARS:
+    if len(labels) > MOST_ROWS:
         scale = Scale(quantity, 0, 1)
         reading = "A row is a predictor and a column a training sample; grey cells are missing."
         across = Ruler("Samples, in the file's order", names={}, span=(-0.5, len(raw) - 0.5))
-        rows = Ruler.of_rows(labels, most=18)
+        rows = Ruler.of_rows(labels)
         return Chart("as-read", title, reading, across, rows, [Cells(shares.T, scale)], scale)
     names = [f"{s}: {number(v, 4)}" for s, row in zip(samples, raw, strict=True) for v in row]
-    dots = Points(shares.ravel(), np.tile(np.arange(len(labels)), len(raw)), names, size=3.5)
+    dots = Points(shares.ravel(), np.tile(np.arange(len(labels)), len(raw)), names=names, size=3.5)
     reading = "Each dot is a training sample: look for skew, clusters and lone values."
     return Chart("as-read", title, reading, Ruler(quantity), Ruler.of_rows(labels), [dots])
 

@@ -67,7 +67,7 @@ def _variable_points(
     colour = scale.colours(layout.positions[shown]) if scale else BLUE
     written = 8 if len(x) > 40 else 24
     names = as_text(layout.labels[shown])
-    return Points(x[shown], y[shown], names, colour, written=written, label=label), scale
+    return Points(x[shown], y[shown], colour, names=names, written=written, label=label), scale
 
 
 def loadings(results: Results, group: Group) -> Iterator[Chart]:
@@ -79,10 +79,12 @@ def loadings(results: Results, group: Group) -> Iterator[Chart]:
         lines = [layout.line(values[:, k], series(k), _component(group, k)) for k in range(count)]
         reading = "Peaks and troughs show which parts of the spectrum each component describes."
         yield Chart("loadings", title, reading, layout.ruler, Ruler("Loading"), [_CROSS[1], *lines])
+    elif "rotations" in group:
+        return
     elif count == 1:
         reading = "The variables with the largest loadings, of either sign, make up the component."
         yield layout.chart(heading("loadings", title, "Loading", reading), values[:, 0])
-    elif count and "rotations" not in group:
+    elif count:
         yield Chart(
             "loadings",
             title,
@@ -107,7 +109,9 @@ def weights(results: Results, response: Response) -> Iterator[Chart]:
     reading = "Predictors far out in a response's direction raise it, and those opposite lower it."
     if of_x.shape[1] > 1:
         predictors, scale = _variable_points(layout, of_x[:, 0], of_x[:, 1], "X weights, w*")
-        responses = Points(of_y[:, 0], of_y[:, 1], names, RED, "D", 6, written=14, label=label)
+        responses = Points(
+            of_y[:, 0], of_y[:, 1], RED, "D", 6, names=names, written=14, label=label
+        )
         rulers = Ruler("Component 1"), Ruler("Component 2")
         marks = [*_CROSS, predictors, responses]
         yield Chart("weights", "X and Y loadings together", reading, *rulers, marks, scale)

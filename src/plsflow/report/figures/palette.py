@@ -21,7 +21,7 @@ INK, GREY, PALE = "#1d252c", "#7a858f", "#c9d0d6"
 SERIES = (BLUE, ORANGE, GREEN, PINK, SKY, RED, INK)
 MARKERS = "o^sDvPX"
 
-_SHADES = 21
+_SHADES = 13
 
 
 def series(place: int) -> str:

@@ -85,7 +85,7 @@ def sample_points(
     rows = thinned(x, y, most, notable)
 
     def points(own: Values, **look: Any) -> Points:
-        return Points(x[own], y[own], as_text(results.samples[own]), **look)
+        return Points(x[own], y[own], names=as_text(results.samples[own]), **look)
 
     size = 5.5 if len(rows) < 60 else 4.4 if len(rows) < 600 else 2.8
     marks = []
@@ -100,7 +100,7 @@ def sample_points(
     else:
         for test, label in enumerate(["Training", "Test"]):
             own = rows[results.test[rows] == test]
-            look = {"marker": MARKERS[test], "label": label if results.test.any() else ""}
+            look = {"marker": MARKERS[test], "label": label if results.test[rows].any() else ""}
             marks.append(points(own, size=size, colour=colours.colours(own), **look))
     named = rows if len(rows) <= _ALL_NAMED else rows[:0] if notable is None else notable[:_NOTED]
     named = named[np.isfinite(x[named] + y[named])]

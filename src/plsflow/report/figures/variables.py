@@ -10,10 +10,11 @@ from plsflow.preprocessing.axis import Axis, as_numbers
 from plsflow.report.figures.chart import Chart, Ruler
 from plsflow.report.figures.marks import Band, Bars, Cells, Guide, Line, Mark, whiskers
 from plsflow.report.figures.palette import BLUE, SKY, Scale
-from plsflow.report.results import Group, Results, Values, as_text
+from plsflow.report.results import Group, Results, Values, as_text, largest
 from plsflow.report.wording import number, titled
 
-MOST_BARS = 20
+MOST_ROWS = 30
+_LARGEST = 20
 _BUCKETS = 300
 _MOST_CELLS = 3000
 
@@ -108,7 +109,7 @@ class Layout:
             marks = [self.band(interval)] if interval else []
             marks += [] if threshold is None else [Guide(y=threshold, style=style)]
             return replace(heading, x=self.ruler, marks=[*marks, self.line(values)])
-        shown = np.argsort(-np.abs(np.nan_to_num(values)), kind="stable")[:MOST_BARS]
+        shown = largest(np.abs(values), len(values) if len(values) <= MOST_ROWS else _LARGEST)
         shown = shown[np.argsort(-values[shown], kind="stable")]
         names = as_text(self.labels[shown]).tolist()
         marks = [

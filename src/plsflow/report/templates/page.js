@@ -27,6 +27,20 @@ for (const figure of document.querySelectorAll("figure")) {
 }
 addEventListener("wheel", () => (tip.hidden = true), { passive: true });
 
+for (const details of document.querySelectorAll("details.ranking")) {
+  const fill = () => {
+    const { steps, rows } = JSON.parse(details.querySelector("script").textContent);
+    const body = details.querySelector("tbody");
+    for (const cells of rows) {
+      const row = body.appendChild(document.createElement("tr"));
+      row.classList.toggle("chosen", cells.at(-1) === "chosen");
+      cells[1] = steps[cells[1]];
+      for (const cell of cells) row.insertCell().textContent = cell;
+    }
+  };
+  details.addEventListener("toggle", fill, { once: true });
+}
+
 document.querySelector("nav select")?.addEventListener("change", (event) => {
   location.hash = event.target.value;
 });
