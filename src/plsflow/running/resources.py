@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 # Below this size of input, starting a job takes about as long as doing it.
 SMALL_MB = 4.0
+DRAWING_THREADS = 4
 _MOST_THREADS = 8
 # Python with its libraries, and the engine's batches, whose size is bounded.
 _BASE_MB = 1000

@@ -86,6 +86,9 @@ class Jobs:
         return words
 
     def threads(self, step: str) -> Callable[[Wildcards], int]:
+        if step == "report" and len(self.plan.datasets) == 1:
+            # Nothing else is left to run by then, and figures are drawn side by side.
+            return lambda wildcards: resources.DRAWING_THREADS
         return lambda wildcards: resources.threads(step, self._dataset(wildcards).source_mb)
 
     def resources(self, step: str) -> dict[str, Callable[..., int]]:
