@@ -13,12 +13,19 @@ from plsflow.solvers.pls_stable import Components, Views, stable_pls
 # Errors this close are equal. Rounding differs from batch to batch, so it must decide nothing.
 _TIE = 1e-7
 _PERFECT_FIT = 1e-12
+_BY_SET = ("weights", "judged", "judged_weights", "y_mean", "multipliers", "lengths", "noise")
 
 
 def first_lowest(errors: Array) -> Index:
     """Along the last axis, the first place whose error is the lowest but for rounding."""
     places: Index = np.argmax(errors <= errors.min(axis=-1, keepdims=True) * (1 + _TIE), axis=-1)
     return places
+
+
+def packed(masks: Mask) -> tuple[Index, Mask]:
+    """Each mask's places, padded to the same number, and which of them are real."""
+    places = np.argsort(~masks, axis=-1, kind="stable")[..., : masks.sum(axis=-1).max()]
+    return places, np.take_along_axis(masks, places, axis=-1)
 
 
 @dataclass(frozen=True)
@@ -41,21 +48,24 @@ class _SubsetViews(Views):
 
 @dataclass(frozen=True)
 class Trials:
-    """Arrays over (fold, set, ...). Set 0 is the fold's training rows, and the others inner folds.
+    """Some folds, each with several sets: first its training rows, then those of its inner folds.
 
-    `judging` weighs the rows that a set leaves out. `offered` (fold, variable) is what earlier
-    steps have kept. The count of components is chosen from `counts`.
+    `columns` is X transposed, `counts` are the counts of components to choose from, and `offered`
+    (fold, variable) is what earlier steps have kept. The other arrays are (fold, set, ...).
+    `judged` lists the rows that a set leaves out, padded with rows of weight 0.
     """
 
     columns: Array
-    weights: Array
-    judging: Array
     y: Array
+    counts: range
+    offered: Mask
+    weights: Array
+    judged: Index
+    judged_weights: Array
+    y_mean: Array
     multipliers: Array
     lengths: Array
     noise: Array
-    offered: Mask
-    counts: range
 
     @classmethod
     def of(cls, batch: Batch, folds: Index, inner: Index, counts: range) -> "Trials":
@@ -72,38 +82,52 @@ class Trials:
             replace(batch, folds=sets, components=1, kept=None), np.arange(len(sets))
         )
         scale = np.ones_like(views.lengths) if views.multipliers is None else views.multipliers
-        y = batch.y.raw.T - y_mean
-        multipliers, lengths, noise = (
-            array.reshape(shape) for array in (scale, views.lengths, views.noise)
+        multipliers, lengths, noise, y_mean = (
+            array.reshape(shape) for array in (scale, views.lengths, views.noise, y_mean)
         )
+        judged = packed(judging > 0)[0]
         return cls(
-            views.X.T,
-            outer - judging,
-            judging,
-            y.reshape(shape),
-            multipliers * (lengths > 0),
-            lengths,
-            noise,
-            offered,
-            counts,
+            columns=views.X.T,
+            y=batch.y.raw[:, 0],
+            counts=counts,
+            offered=offered,
+            weights=outer - judging,
+            judged=judged,
+            judged_weights=np.take_along_axis(judging, judged, axis=-1),
+            y_mean=y_mean,
+            multipliers=multipliers * (lengths > 0),
+            lengths=lengths,
+            noise=noise,
         )
 
-    def part(self, folds: Index | slice = slice(None), sets: slice = slice(None)) -> "Trials":
-        by_set = ("weights", "judging", "y", "multipliers", "lengths", "noise")
-        arrays = {name: getattr(self, name)[folds, sets] for name in by_set}
+    def part(self, folds: Mask | slice = slice(None), sets: slice = slice(None)) -> "Trials":
+        arrays = {name: getattr(self, name)[folds, sets] for name in _BY_SET}
         return replace(self, offered=self.offered[folds], **arrays)
+
+    def errors(self, predicted: Array) -> Array:
+        """The PRESS (fold, subset, component), which is infinite for counts not on offer.
+
+        `predicted` is (fold, subset, set, component, judged row).
+        """
+        y, weights = self.y[self.judged] - self.y_mean, self.judged_weights
+        squares = predicted - y[:, None, :, None]
+        squares *= squares
+        errors: Array = np.matvec(squares, weights[:, None]).sum(axis=2)
+        errors += _PERFECT_FIT * np.sum(weights * y**2, axis=(1, 2))[:, None, None]
+        errors[..., : min(self.counts[0], errors.shape[-1]) - 1] = np.inf
+        return errors
 
     def fit(self, kept: Mask | None = None) -> "Fits":
         """A model for each subset in `kept` (fold, subset, set or 1, variable), on each set."""
         kept = self.offered[:, None, None] if kept is None else kept
         needed = kept.any(axis=2)
-        width = max(1, int(needed.sum(axis=-1).max()))
+        width = int(needed.sum(axis=-1).max())
         if 2 * width > len(self.columns):
             # Copies of most of X would cost more than multiplying by zeros.
             width, subsets = len(self.columns), self.columns[None]
             places = np.broadcast_to(np.arange(width), needed.shape)[:, :, None]
         else:
-            places = np.argsort(~needed, axis=-1, kind="stable")[:, :, None, :width]
+            places = packed(needed)[0][:, :, None]
             subsets = self.columns[places.reshape(-1, width)]
         shape = (*kept.shape[:2], self.weights.shape[1])
         inside = np.take_along_axis(kept, places, axis=-1)
@@ -120,7 +144,8 @@ class Trials:
             subsets[0].T, by_row(self.weights), multipliers, lengths, noise, subsets=subsets
         )
         most = min(self.counts[-1], width, self.weights.shape[-1])
-        return Fits(self, places, views, stable_pls(views, by_row(self.y)[:, None, None], most))
+        Y = by_row(self.y - self.y_mean)[:, None, None]
+        return Fits(self, places, views, stable_pls(views, Y, most))
 
 
 @dataclass(frozen=True)
@@ -148,21 +173,10 @@ class Fits:
 
     @cached_property
     def _errors(self) -> Array:
-        """The inner folds' PRESS (fold, subset, component), infinite for counts not on offer."""
-        trials = self.trials
-        # Only the few rows that a set leaves out count, so they are put first and taken alone.
-        left_out = trials.judging > 0
-        rows = np.argsort(~left_out, axis=-1, kind="stable")[..., : left_out.sum(axis=-1).max()]
-        y, weights = (np.take_along_axis(own, rows, axis=-1) for own in (trials.y, trials.judging))
-        scores = np.take_along_axis(
-            self._unfolded(self.parts.scores[:, 0]), rows[:, None, :, None], axis=-1
-        )
-        fitted = np.cumsum(scores * self._unfolded(self.parts.y_loadings[:, 0]), axis=-2)
-        squares = (fitted - y[:, None, :, None]) ** 2
-        errors: Array = np.matvec(squares, weights[:, None]).sum(axis=2)
-        errors += _PERFECT_FIT * np.sum(weights * y**2, axis=(1, 2))[:, None, None]
-        errors[..., : min(trials.counts[0], errors.shape[-1]) - 1] = np.inf
-        return errors
+        rows = self.trials.judged[:, None, :, None]
+        scores = np.take_along_axis(self._unfolded(self.parts.scores[:, 0]), rows, axis=-1)
+        loadings = self._unfolded(self.parts.y_loadings[:, 0]).mT
+        return self.trials.errors(np.tri(loadings.shape[-1]) * loadings @ scores)
 
     @property
     def press(self) -> Array:
