@@ -148,8 +148,12 @@ def errors(
     setting: held_out.Setting,
     counts: dict[str, int],
     mean: bool,
+    final: Index | None = None,
 ) -> Iterator[Errors]:
-    """For the `mean` if asked, then for each method. Y is targets side by side."""
+    """For the `mean` if asked, then for each method. Y is targets side by side.
+
+    `final` are the rows that the final choice judges, if the folds serve other choices too.
+    """
     rows = folds.evaluated.rows
     reference = np.nan_to_num(Y.T)[:, rows]
     weights = (~np.isnan(Y.T) * folds.weights)[:, rows]
@@ -171,10 +175,10 @@ def errors(
     indicators = Y.reshape(len(Y), -1, task.width).transpose(1, 0, 2)
     members = np.nan_to_num(classes.memberships(indicators))
     # Going forward, the first rows are never judged, so they must not count in a class's size.
-    judged = folds.weights * (np.bincount(rows, minlength=len(Y)) > 0)
+    judged = folds.weights * (np.bincount(rows if final is None else final, minlength=len(Y)) > 0)
     truth, shares = (
         members.argmax(axis=-1)[:, rows],
-        classes.balanced_weights(indicators, judged)[:, rows],
+        classes.balanced_weights(indicators, folds.weights, judged)[:, rows],
     )
 
     def misclassified(predicted: Array, wrong: Array) -> Errors:

@@ -22,6 +22,7 @@ class Tally:
     starts: Index
     filled: Index
     size: int
+    final: Index | None = None
 
     @classmethod
     def of(cls, folds: Folds, entries: Index, cells: Index, size: int) -> "Tally":
@@ -57,8 +58,8 @@ def score(
         rows = entrant.rows(study, task, task.responses(study.Y).values, labellings)
         tally = tally_for(rows.origin, rows.weights) if rows.condensed else uncondensed()
         setting = entrant.setting(rows, options, units)
-        sums = []
-        for own in errors(task, rows.Y, tally.folds, setting, entrant.counts, entrant is field[0]):
+        sums, mean = [], entrant is field[0]
+        for own in errors(task, rows.Y, tally.folds, setting, entrant.counts, mean, tally.final):
             loss = tally.sums(own.loss)
             squares = loss if own.squares is own.loss else tally.sums(own.squares)
             sums.append([loss, squares, tally.sums(own.residuals)])

@@ -1,5 +1,7 @@
 """Cross-validate every candidate, for the final choice and inside each outer fold."""
 
+from dataclasses import replace
+
 import numpy as np
 import xarray as xr
 
@@ -31,9 +33,9 @@ def validate(
         schedule = Schedule.of(plan.partitions[:, origin], weights, plan.forward)
         partition, row = np.nonzero(schedule.entries >= 0)
         cells = level_of[partition] * shape[1] + plan.blocks[origin][row]
-        return Tally.of(
-            schedule.folds, schedule.entries[partition, row], cells, shape[0] * shape[1]
-        )
+        entries = schedule.entries[partition, row]
+        tally = Tally.of(schedule.folds, entries, cells, shape[0] * shape[1])
+        return replace(tally, final=row[partition == 0])
 
     units = study.selection_units if any(own.chain.selects for own in field) else study.train
     labellings = [*plan.partitions, plan.blocks]

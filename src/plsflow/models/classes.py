@@ -56,10 +56,13 @@ def nearest(predicted: Array, centres: Array) -> Index:
     return codes
 
 
-def balanced_weights(indicators: Array, weights: Array) -> Array:
-    """Row weights (..., sample) with the same total, in which every class counts equally."""
-    members = np.nan_to_num(memberships(indicators)) * weights[:, None]
-    sizes = members.sum(axis=-2)
+def balanced_weights(indicators: Array, weights: Array, counted: Array | None = None) -> Array:
+    """Row weights (..., sample) with the same total, in which every class counts equally.
+
+    `counted` are the weights that give the classes' sizes, if not all rows do.
+    """
+    members = np.nan_to_num(memberships(indicators))
+    sizes = np.vecmat(weights if counted is None else counted, members)
     share = sizes.sum(axis=-1, keepdims=True) / np.count_nonzero(sizes, axis=-1, keepdims=True)
-    balanced: Array = np.matvec(members, share * reciprocal(sizes))
+    balanced: Array = np.matvec(members, share * reciprocal(sizes)) * weights
     return balanced
