@@ -108,6 +108,7 @@ def test_groups_ids_and_identical_rows_each_share_a_fold():
         plsflow.cross_validate(X, Y, groups=[f"batch {n}" for n in triples]),
         plsflow.cross_validate(pd.DataFrame(X, triples), Y),
         plsflow.cross_validate(with_ids, Y),
+        plsflow.cross_validate(with_ids.rename(id="group").T, Y),
         plsflow.cross_validate(X[triples], Y),
     ):
         assert (fold_counts(cv, triples) == 1).all()

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from made_up import dataset, frame, linear
+from numpy.testing import assert_allclose
 from pipeline import run
 
 from plsflow.analysis.options import ModelOptions, ValidationOptions
@@ -44,6 +45,22 @@ def figures(tmp_path_factory):
 @pytest.fixture(scope="module")
 def usual(figures):
     return figures()
+
+
+def test_a_runs_weights_repeat_rows_and_equal_shares_change_nothing(tmp_path):
+    X, Y = linear(30, responses=1)
+    counts, folds = np.resize([2, 0, 1, 1], 30), np.arange(30) % 3
+
+    def found(rows, weights):
+        table = frame(X, Y, fold=folds).iloc[rows].assign(weight=weights)
+        config = dataset(table, tmp_path, fold="fold", weights="weight")
+        return run(config, validation={"permutations": 0}, components=2).response("y0")
+
+    everything = np.arange(30)
+    weighted, repeated = found(everything, counts), found(np.repeat(everything, counts), 1)
+    for name in ("cv_error", "coefficients", "jackknife_error", "t2_limit", "q_limit"):
+        assert_allclose(weighted[name], repeated[name], err_msg=name)
+    assert_allclose(found(everything, 1 / 30).upper, found(everything, 1).upper)
 
 
 def test_every_option_has_a_change_to_try():

@@ -6,6 +6,7 @@ import xarray as xr
 from plsflow.analysis.study import linked_units
 from plsflow.errors import InputError
 from plsflow.metadata import annotate, facts
+from plsflow.models.inputs import as_counts
 from plsflow.models.units import row_hashes
 from plsflow.readers import read_dataset
 from plsflow.readers.options import ReadOptions
@@ -27,11 +28,13 @@ def prepare(data: xr.Dataset, options: ReadOptions, seed: int = 0) -> xr.Dataset
         hashes.append(row_hashes(block).view(np.int64))
         gaps = gaps or bool(np.isnan(block).any())
     data = data.assign(fingerprint=("sample", np.concatenate(hashes)))
-    if "weight" not in data.coords:
-        data = data.assign_coords(weight=("sample", np.ones(len(X))))
     if "test" not in data.coords:
         data = data.assign_coords(test=("sample", _drawn_test_set(data, options, seed)))
-    trains = ~data["test"].values & (data["weight"].values > 0)
+    test = data["test"].values
+    weights = data["weight"].values * 1.0 if "weight" in data.coords else np.ones(len(X))
+    weights[test], weights[~test] = as_counts(weights[test]), as_counts(weights[~test])
+    data = data.assign_coords(weight=("sample", weights))
+    trains = ~test & (weights > 0)
     if trains.sum() < 2:
         raise InputError(
             f"{options.file.name}: {trains.sum()} of its {len(X)} samples are left to train on, and"

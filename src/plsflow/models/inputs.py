@@ -21,7 +21,7 @@ MOST_COMPONENTS = 10_000
 class Given:
     """A two-dimensional input, with whatever labels it came with.
 
-    `ids` are kept only where rows share them, as repeated scans do.
+    `shared` holds its `id` and `group` coordinates, if some rows have the same.
     """
 
     values: Labels
@@ -29,7 +29,7 @@ class Given:
     columns: Labels | None = None
     extras: dict[str, Labels] = field(default_factory=dict)
     units: str = ""
-    ids: Labels | None = None
+    shared: tuple[Labels, ...] = ()
 
     @classmethod
     def of(cls, data: Any, name: str, across: str = "variable") -> "Given":
@@ -67,9 +67,10 @@ class Given:
             str(k): plain(v.values) for k, v in coordinates.items() if v.dims == (dim,) and k != dim
         }
         units = coordinates[dim].attrs.get("units", "") if dim in coordinates else ""
-        ids = coordinates["id"].values if "id" in coordinates else np.zeros(0)
-        repeated = ids.shape == data.shape[:1] and not pd.Index(ids).is_unique
-        return cls(data.values, rows, columns, extras, units, ids if repeated else None)
+        linking = (coordinates[name] for name in ("id", "group") if name in coordinates)
+        by_row = (own.values for own in linking if own.dims == data.dims[:1])
+        shared = tuple(labels for labels in by_row if len(set(labels.tolist())) < len(labels))
+        return cls(data.values, rows, columns, extras, units, shared)
 
     def numbers(self, name: str) -> Array:
         try:
@@ -150,8 +151,7 @@ class Given:
 
     def links(self, groups: Any) -> list[Labels]:
         """The labels whose equal values keep rows in one fold."""
-        shared = [] if groups is None else [self.per_sample(groups, "groups")]
-        return shared if self.ids is None else [*shared, self.ids]
+        return [*self.shared, *([] if groups is None else [self.per_sample(groups, "groups")])]
 
 
 def _array(data: Any, name: str) -> Labels:
@@ -246,8 +246,12 @@ def frequencies(weights: Any, rows: Given) -> Array:
     values = Given(rows.per_sample(weights, "weights")[:, None]).numbers("weights")[:, 0]
     if not (np.isfinite(values).all() and values.min() >= 0 and values.sum() > 0):
         raise InputError("weights must be finite, at least 0, and not all 0. Correct them.")
-    # Such weights are shares, not counts: their sum would leave no degrees of freedom.
-    return values / values[values > 0].mean() if values.max() < 1 else values
+    return as_counts(values)
+
+
+def as_counts(weights: Array) -> Array:
+    """Weights that are all below 1 are shares. Their sum would leave no degrees of freedom."""
+    return weights / weights[weights > 0].mean() if 0 < weights.max(initial=0) < 1 else weights
 
 
 def method_named(name: str) -> Method:
