@@ -75,7 +75,14 @@ def drop_a_response(path):
     plsflow.load(path).drop_nodes("model_1").to_netcdf(path)
 
 
+def zero_some_text(path):
+    """HDF5 would never return from reading this."""
+    before, heap, after = path.read_bytes().partition(b"GCOL")
+    path.write_bytes(before + heap + after[:12] + bytes(64) + after[76:])
+
+
 DAMAGE = {
+    "zeroed text": zero_some_text,
     "a changed value": change_a_coefficient,
     "a changed recipe": change_the_recipe,
     "a lost group": drop_a_response,

@@ -205,11 +205,13 @@ def test_a_file_is_predicted_as_a_table_is_and_its_errors_are_reported(calibrati
     assert any(errors in note and "9 samples" in note for note in plsflow.notes(found))
 
 
-def test_a_file_with_a_shifted_axis_is_refused_by_name(calibrating, tmp_path):
-    calibrating([])
+def test_a_file_with_a_shifted_axis_is_refused_unless_the_tolerance_allows(calibrating, tmp_path):
+    expected = plsflow.predict(calibrating([]).model, NEW)
     NEW.rename(columns=lambda k: k + 0.5).to_csv(tmp_path / "new.csv", index_label="sample")
     with pytest.raises(plsflow.InputError, match=r"new.csv: .*shifted"):
         predict_file(tmp_path / "model.nc", tmp_path / "new.csv")
+    found = predict_file(tmp_path / "model.nc", tmp_path / "new.csv", {"axis_tolerance": 0.3})
+    assert_same_values(found, expected)
 
 
 def test_responses_with_different_recipes_are_transformed_by_name(tmp_path):

@@ -1,5 +1,6 @@
 """Predict the samples in a file."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import xarray as xr
 from plsflow.errors import InputError
 from plsflow.metadata import annotate, facts, notes
 from plsflow.prediction.finished import Finished
+from plsflow.prediction.matching import SAME_PLACE, matched
 from plsflow.prediction.model_file import finished_models, load
 from plsflow.prediction.predicting import as_array, predict, transformed
 from plsflow.readers import read_new
@@ -18,24 +20,29 @@ from plsflow.validation.figures import regression_figures
 
 def _open(
     model_path: Path, data_path: Path, options: dict[str, Any] | None
-) -> tuple[xr.DataTree, list[Finished], xr.Dataset]:
+) -> tuple[xr.DataTree, list[Finished], xr.Dataset, Iterator[xr.DataArray]]:
+    """The last result is the file's X in blocks of rows, on the model's variables."""
     tree = load(model_path)
     models = finished_models(tree)
     layout = facts(tree.to_dataset())["reading"] | (options or {})
-    return (
-        tree,
-        models,
-        read_new(data_path, models[0].input_axis.labels, [own.response for own in models], layout),
-    )
+    axis = models[0].input_axis
+    data = read_new(data_path, axis.labels, [own.response for own in models], layout)
+    tolerance = float(layout.get("axis_tolerance", SAME_PLACE))
+
+    def blocks() -> Iterator[xr.DataArray]:
+        for rows in row_spans(data["X"]):
+            yield as_array(matched(data["X"][rows], axis, models[0].named, tolerance))
+
+    return tree, models, data, blocks()
 
 
 def predict_file(
     model_path: Path, data_path: Path, options: dict[str, Any] | None = None
 ) -> xr.Dataset:
     """The notes give the errors, if the file has reference values."""
-    tree, models, data = _open(model_path, data_path, options)
+    tree, models, data, blocks = _open(model_path, data_path, options)
     try:
-        parts = [predict(tree, data["X"][rows]) for rows in row_spans(data["X"])]
+        parts = [predict(tree, X) for X in blocks]
     except InputError as error:
         raise InputError(f"{Path(data_path).name}: {error}") from None
     predictions = xr.concat(parts, "sample") if len(parts) > 1 else parts[0]
@@ -76,5 +83,6 @@ def transform_file(
     model_path: Path, data_path: Path, options: dict[str, Any] | None = None
 ) -> dict[str, xr.DataArray]:
     """For each response, the preprocessed data to which its equation applies."""
-    _, models, data = _open(model_path, data_path, options)
-    return {model.response: as_array(transformed(model, data["X"])) for model in models}
+    _, models, _, blocks = _open(model_path, data_path, options)
+    X = xr.concat(list(blocks), "sample")
+    return {model.response: as_array(transformed(model, X)) for model in models}

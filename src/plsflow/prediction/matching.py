@@ -13,17 +13,18 @@ from plsflow.preprocessing.chain import Table
 from plsflow.solvers.arrays import Array, Index
 
 # Files round their labels differently. This share of a step is the same variable still.
-_SAME_PLACE = 0.02
+SAME_PLACE = 0.02
 
 
-def matched(X: Any, axis: Axis, named: bool) -> Table:
+def matched(X: Any, axis: Axis, named: bool, tolerance: float = SAME_PLACE) -> Table:
     """By label when both sides have labels, and otherwise by position."""
     given = Given.of(X, "X")
     if np.ndim(X) == 1 and given.values.shape[1] == 1 and _is_one_sample(given, axis):
         given = Given(given.values.T, given.columns, given.rows)
     if named and given.columns is not None:
         if not np.array_equal(given.columns, axis.labels):
-            given = replace(given, values=given.values.take(_places(given.columns, axis.labels), 1))
+            places = _places(given.columns, axis.labels, tolerance)
+            given = replace(given, values=given.values.take(places, axis=1))
     elif given.values.shape[1] != len(axis):
         raise InputError(
             f"X has {given.values.shape[1]} variables and the model has {len(axis)}. Give the same"
@@ -50,10 +51,10 @@ def _numbers(labels: Labels) -> Array:
     return np.asarray(pd.to_numeric(labels, errors="coerce"), dtype=float)
 
 
-def _places(found: Labels, wanted: Labels) -> Index:
+def _places(found: Labels, wanted: Labels, tolerance: float) -> Index:
     positions = _numbers(wanted)
     if np.isfinite(positions).all():
-        return _places_on_axis(_numbers(found), positions)
+        return _places_on_axis(_numbers(found), positions, tolerance)
     for tidy in (str, lambda label: str(label).strip().casefold()):
         have, want = (pd.Index([tidy(label) for label in labels]) for labels in (found, wanted))
         if (repeated := have.duplicated(keep=False) & have.isin(want)).any():
@@ -72,7 +73,7 @@ def _places(found: Labels, wanted: Labels) -> Index:
     )
 
 
-def _places_on_axis(found: Array, wanted: Array) -> Index:
+def _places_on_axis(found: Array, wanted: Array, tolerance: float) -> Index:
     columns = np.flatnonzero(np.isfinite(found))
     span = f"{len(wanted)} variables from {wanted[0]:g} to {wanted[-1]:g}"
     if not len(columns):
@@ -89,7 +90,7 @@ def _places_on_axis(found: Array, wanted: Array) -> Index:
         raise InputError(
             f"The new data repeat the variables {listing(repeated)}. Keep one of each."
         )
-    absent = np.abs(offsets) > _SAME_PLACE * step
+    absent = np.abs(offsets) > tolerance * step
     if not absent.any():
         return columns[nearest]
     if np.mean(absent & (np.abs(offsets) < 0.75 * np.median(steps if len(steps) else 0))) > 0.5:

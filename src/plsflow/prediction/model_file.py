@@ -15,6 +15,7 @@ from plsflow import __version__, storage
 from plsflow.errors import InputError
 from plsflow.metadata import attributes
 from plsflow.prediction.finished import Finished, finish
+from plsflow.prediction.heaps import heaps_are_sound
 
 FORMAT_VERSION = 1
 
@@ -72,6 +73,8 @@ def load(path: str | PathLike[str]) -> xr.DataTree:
         f"{path} is damaged, or is not a plsflow model. Copy the model.nc again, or rerun the"
         " calibration."
     )
+    if not heaps_are_sound(path.read_bytes()):
+        raise damaged
     try:
         with storage.load_tree(path) as opened:
             version = int(opened.attrs["format_version"])
