@@ -111,6 +111,11 @@ def principal_plane(
     variables |= {
         k: (("component",), svd[k].values) for k in ("singular_values", "explained", "cumulative")
     }
+    if not study.tasks:
+        # With no response these are the run's result, so every component is kept for export.
+        parts = [predictor.measure(rows, chain.head).scores for rows in study.everything.blocks()]
+        variables["pca_scores"] = (("sample", "kept"), np.vstack(parts))
+        variables["pca_loadings"] = (("variable", "kept"), predictor.reconstruction.T)
     numeric = [task.places for task in study.tasks if not task.labels]
     if numeric and len(data.weights) == len(study.Y):
         y = centre(study.Y[:, numeric[0]], study.weights)

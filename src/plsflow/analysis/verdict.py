@@ -45,8 +45,9 @@ def verdict(
             " samples may differ from the training samples."
         )
     if outside := np.count_nonzero(test & ~variables["in_domain"][1]):
+        verb = "is" if outside == 1 else "are"
         attention.append(
-            f"{outside:,} of {test.sum():,} test samples are outside the model's domain."
+            f"{outside:,} of {test.sum():,} test samples {verb} outside the model's domain."
         )
     flagged = np.any([variables[f"{kind}_flag"][1] for kind in ("t2", "q", "residual")], axis=0)
     if flagged.any():

@@ -1,7 +1,8 @@
 """The tables beside the report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,7 @@ _PER_CANDIDATE = {
 def write_tables(results: Results, folder: Path) -> None:
     responses = results.responses
     names = [text for own in responses for text in (own.name, *own.classes)]
-    variables = [names, results.data["variable"]]
+    variables: list[Iterable[Any]] = [names, results.data["variable"]]
     write_csv(
         folder / "predictions.csv",
         ["sample", "response", "set", *_PER_SAMPLE, "flags"],
@@ -79,11 +80,10 @@ def _predictions(results: Results, response: Response) -> Iterator[Block]:
 
 def _equation(response: Response) -> Iterator[Block]:
     raw = "raw_coefficients" in response
-    labels = response.labels("input_variable" if raw else "variable")
-    coefficients = response["raw_coefficients" if raw else "coefficients"]
+    labels, intercepts, coefficients = response.equation
     centres = [f"(centre of class {label})" for label in response.classes]
     for column, name in enumerate(response["column"].tolist()):
-        values = [response["intercept"][[column]], coefficients[:, column]]
+        values = [intercepts[[column]], coefficients[:, column]]
         values += [response["centroids"][:, column]] if centres else []
         yield {
             "response": name,
@@ -111,12 +111,15 @@ def _variables(response: Response) -> Block:
 
 def _write_pca(results: Results, folder: Path) -> None:
     pca = results.pca
-    components = [f"PC{number}" for number in pca["direction"]]
+    components = [f"PC{place + 1}" for place in range(pca["pca_loadings"].shape[1])]
     scores = (
-        {**block, **dict(zip(components, pca.part("scores", rows).T, strict=True))}
+        {**block, **dict(zip(components, pca.part("pca_scores", rows).T, strict=True))}
         for rows, block in _sample_blocks(results, pca)
     )
     header = ["sample", "set", *components, *_DISTANCES, "flags"]
     write_csv(folder / "scores.csv", header, scores, [results.samples])
-    loadings = {"variable": pca.labels(), **dict(zip(components, pca["loadings"].T, strict=True))}
+    loadings = {
+        "variable": pca.labels(),
+        **dict(zip(components, pca["pca_loadings"].T, strict=True)),
+    }
     write_csv(folder / "loadings.csv", list(loadings), [loadings], [pca["variable"]])

@@ -5,18 +5,21 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import yaml
 
-from plsflow.report import prose
+from plsflow.report import methods
 from plsflow.report.candidates import candidate_tables
 from plsflow.report.figures import choice, data, importance, latent, outliers, predictions
 from plsflow.report.figures.chart import Chart
 from plsflow.report.figures.drawing import draw_all
+from plsflow.report.figures.variables import Layout
 from plsflow.report.flagged import flagged_table
 from plsflow.report.overview import LEGEND, result_rows
 from plsflow.report.rendering import render
 from plsflow.report.results import SETS, Response, Results
 from plsflow.report.summary import summary_of
+from plsflow.report.verdict import verdict
 
 Sections = dict[str, Iterable[Chart]]
 
@@ -38,11 +41,11 @@ def write_page(
         rows=result_rows(summary_of(results)),
         legend=LEGEND,
         sets=SETS,
-        rule=prose.RULES[results.facts["choice"]],
+        rule=methods.RULES[results.facts["choice"]],
         figures=_drawn(parts, folder, results.options.figure_format),
         responses=[_response_tables(results, own) for own in results.responses],
         flagged=None if results.responses else flagged_table(results, results.pca),
-        methods=prose.methods(results, config),
+        methods=methods.paragraphs(results, config),
         config=yaml.safe_dump(dict(config), sort_keys=False, allow_unicode=True),
         provenance=provenance,
     )
@@ -112,10 +115,18 @@ def _drawn(parts: dict[str, Sections], folder: Path, suffix: str) -> dict[str, d
 def _response_tables(results: Results, response: Response) -> dict[str, Any]:
     return {
         "own": response,
-        "verdict": prose.verdict(response),
+        "verdict": verdict(response),
         "candidates": candidate_tables(results, response),
         "flagged": flagged_table(results, response),
-        "kept": response.labels()[response["selected"].astype(bool).ravel()]
-        if "selected" in response
-        else None,
+        "kept": _kept(results, response) if "selected" in response else None,
     }
+
+
+def _kept(results: Results, response: Response) -> dict[str, Any]:
+    """The selected variables: by name, or along a spectrum as ranges."""
+    labels, kept = response.labels(), np.flatnonzero(response["selected"])
+    names = labels[kept].tolist()
+    if len(kept) and Layout(results, response).continuous:
+        runs = np.split(kept, np.flatnonzero(np.diff(kept) > 1) + 1)
+        names = [" to ".join(dict.fromkeys(labels[run[[0, -1]]])) for run in runs]
+    return {"count": len(kept), "names": names}

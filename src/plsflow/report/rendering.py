@@ -5,7 +5,16 @@ from typing import Any
 
 from plsflow.report import wording
 
-_FILTERS = ("amount", "counted", "fraction", "method_name", "number", "p_value", "percent")
+_FILTERS = (
+    "amount",
+    "counted",
+    "fraction",
+    "method_name",
+    "number",
+    "p_value",
+    "percent",
+    "steps_in_words",
+)
 
 
 def render(template: str, path: Path, **values: Any) -> None:

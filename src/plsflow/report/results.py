@@ -22,7 +22,7 @@ SETS = {
     "test": "Test",
     "test_without_repeats": "Test, without repeats",
 }
-_LARGEST_KEPT = 200_000
+_LARGEST_KEPT = 20_000
 
 
 class Group:
@@ -45,6 +45,11 @@ class Group:
 
     def part(self, name: str, rows: slice) -> Values:
         return self._variables[name][rows].values
+
+    @property
+    def has_q(self) -> bool:
+        """When the components span all of X, Q is rounding noise and both limits are its floor."""
+        return bool(self["q_limit"][-1] > self["q_limit"][0])
 
     @property
     def axis_units(self) -> str:
@@ -86,6 +91,13 @@ class Response(Group):
         columns = [self[f"candidate_{name}"] for name in ("recipe", "steps", "method")]
         alike = np.flatnonzero(np.all([own == own[candidate] for own in columns], axis=0))
         return alike[np.argsort(self["candidate_components"][alike], kind="stable")]
+
+    @property
+    def equation(self) -> tuple[Values, Values, Values]:
+        """Labels, intercepts and coefficients (variable, column), for raw data where possible."""
+        if "raw_coefficients" in self:
+            return self.labels("input_variable"), self["intercept"], self["raw_coefficients"]
+        return self.labels(), self["intercept"], self["coefficients"]
 
     @property
     def honest(self) -> str:
@@ -137,7 +149,7 @@ def as_text(labels: Values) -> Values:
 
 def class_names(codes: Values, classes: list[str]) -> Values:
     """Empty where the code is NaN."""
-    return np.array([*classes, ""], dtype=object)[np.nan_to_num(codes, nan=-1).astype(int)]
+    return np.array([*classes, ""], dtype=object).take(np.nan_to_num(codes, nan=-1).astype(np.intp))
 
 
 def largest(values: Values, count: int) -> Values:

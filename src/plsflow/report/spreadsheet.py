@@ -13,14 +13,17 @@ import pandas as pd
 Block = Mapping[str, Any]
 
 _BLOCK_CELLS = 500_000
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")  # noqa: RUF001
+_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")  # and their full-width forms
 _NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 def inert(cell: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    risky = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
-    return f"'{cell}" if risky else cell
+    if not isinstance(cell, str):
+        return cell
+    # The csv module leaves a lone carriage return unquoted, and it would start a new row.
+    cell = cell.replace("\r", "\n")
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
 def spans(rows: int, width: int) -> Iterator[slice]:

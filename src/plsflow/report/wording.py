@@ -7,6 +7,30 @@ from typing import Any
 
 ABSENT = "\N{EN DASH}"
 
+_STEPS = {
+    "savgol": "Savitzky-Golay filtering",
+    "snv": "SNV",
+    "snv_or_zero": "SNV",
+    "msc": "MSC",
+    "emsc": "extended MSC",
+    "autoscale": "autoscaling",
+    "pareto": "Pareto scaling",
+    "block_scale": "block scaling",
+    "impute": "imputation",
+    "interpolate": "interpolation of gaps",
+    "log": "a logarithm",
+    "absorbance": "conversion to absorbance",
+    "normalise": "normalisation",
+    "detrend": "detrending",
+    "baseline": "baseline removal",
+    "crop": "cropping",
+    "resample": "resampling",
+    "select_intervals": "interval selection",
+    "select_vip": "selection by VIP",
+    "select_ratio": "selection by selectivity ratio",
+    "select_jackknife": "selection by jackknife",
+    "select_backward": "backward elimination",
+}
 _METHODS = {"mean": "the mean", "pls_canonical": "canonical PLS", "nipals": "NIPALS PLS"}
 
 
@@ -25,7 +49,7 @@ def fraction(value: float | None) -> str:
     """An R2 or the like, with a fourth decimal where three would round it to 1."""
     if value is None or not -10 < value < 10:
         return number(value)
-    return f"{value:z.{4 if 0.999 < value < 1 else 3}f}"
+    return f"{value:z.{4 if 0.999 < value < 0.99995 else 3}f}"
 
 
 def percent(share: float | None) -> str:
@@ -51,6 +75,14 @@ def counted(count: int, noun: str) -> str:
 
 def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def steps_in_words(label: str) -> str:
+    """From "detrend(order 2) + snv" to "detrending (order 2) and SNV"."""
+    steps = [step.partition("(") for step in label.split(" + ")]
+    return listed(
+        [f"{_STEPS.get(name, name)} {bracket}{rest}".rstrip() for name, bracket, rest in steps]
+    )
 
 
 def method_name(method: str) -> str:

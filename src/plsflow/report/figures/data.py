@@ -11,7 +11,7 @@ from plsflow.report.figures.palette import BLUE, ORANGE, Scale, series
 from plsflow.report.figures.samples import colouring
 from plsflow.report.figures.variables import MOST_ROWS, Layout
 from plsflow.report.results import Group, Response, Results, Values, as_text
-from plsflow.report.wording import number, percent
+from plsflow.report.wording import number, percent, steps_in_words
 
 _MOST_COMPONENTS = 30
 _MOST_COLUMNS = 300
@@ -37,7 +37,10 @@ def as_read(results: Results) -> Iterator[Chart]:
 def preprocessed(results: Results, group: Group, steps: str) -> Iterator[Chart]:
     layout, spectra = Layout(results, group), group["preprocessed"]
     if layout.continuous and not np.array_equal(spectra, results.data["raw"], equal_nan=True):
-        reading = f"The same samples after {steps}: what still differs is what the model can use."
+        reading = (
+            f"The same samples after {steps_in_words(steps)}: what still differs is what the model"
+            " can use."
+        )
         quantity = Ruler(f"{results.options.signal_label or 'Value'}, preprocessed")
         heading = Chart("preprocessed", "Spectra after preprocessing", reading, Ruler(), quantity)
         yield _spectra(layout, spectra, group if isinstance(group, Response) else None, heading)
@@ -45,6 +48,9 @@ def preprocessed(results: Results, group: Group, steps: str) -> Iterator[Chart]:
 
 def _spectra(layout: Layout, spectra: Values, response: Response | None, heading: Chart) -> Chart:
     results = layout.results
+    if layout.in_blocks:
+        spectra = np.hstack([_shares(spectra[:, block], None) for block in layout.stretches])
+        heading = replace(heading, y=Ruler("Each block, from lowest (0) to highest (1)"))
     most = 30 if len(results.responses) <= 6 else 10
     shown = np.unique(np.linspace(0, len(spectra) - 1, most).astype(int))
     colours = colouring(results, response)
@@ -66,12 +72,17 @@ def _part(shown: int, results: Results) -> str:
     return f", {shown} of {total:,} samples" if shown < total else ""
 
 
+def _shares(values: Values, axis: int | None) -> Values:
+    low, high = np.fmin.reduce(values, axis), np.fmax.reduce(values, axis)
+    varies = high > low
+    return np.asarray((values - low) / np.where(varies, high - low, 1) + 0.5 * ~varies)
+
+
 def _table(results: Results, raw: Values) -> Chart:
     """Named variables may have any units, so each is drawn between its own extremes."""
     columns = np.unique(np.linspace(0, raw.shape[1] - 1, _MOST_COLUMNS).round().astype(int))
     raw, labels = raw[:, columns], as_text(results.data["variable"][columns]).tolist()
-    low, high = np.fmin.reduce(raw), np.fmax.reduce(raw)
-    shares = np.where(high > low, (raw - low) / np.where(high > low, high - low, 1), raw * 0 + 0.5)
+    shares = _shares(raw, 0)
     title = "Predictors as read" + _part(len(raw), results)
     samples = as_text(results.samples[results.data["shown_row"]])
     quantity = f"{results.options.signal_label or 'Value'}, from lowest (0) to highest (1)"
@@ -79,10 +90,15 @@ def _table(results: Results, raw: Values) -> Chart:
         scale = Scale(quantity, 0, 1)
         reading = "A row is a predictor and a column a training sample; grey cells are missing."
         across = Ruler("Samples, in the file's order", names={}, span=(-0.5, len(raw) - 0.5))
-        rows = Ruler.of_rows(labels)
+        rows = Ruler.of_rows(labels, "Predictors, of which some are named", most=18)
         return Chart("as-read", title, reading, across, rows, [Cells(shares.T, scale)], scale)
     names = [f"{s}: {number(v, 4)}" for s, row in zip(samples, raw, strict=True) for v in row]
-    dots = Points(shares.ravel(), np.tile(np.arange(len(labels)), len(raw)), names=names, size=3.5)
+    dots = Points(
+        shares.ravel(),
+        np.tile(np.arange(len(labels)), len(raw)),
+        names=names,
+        size=3.5 if len(raw) > 20 else 5,
+    )
     reading = "Each dot is a training sample: look for skew, clusters and lone values."
     return Chart("as-read", title, reading, Ruler(quantity), Ruler.of_rows(labels), [dots])
 
@@ -90,16 +106,17 @@ def _table(results: Results, raw: Values) -> Chart:
 def decomposition(results: Results) -> Iterator[Chart]:
     pca = results.pca
     count = min(pca.facts["rank"], _MOST_COMPONENTS)
-    if not count:
+    if count < 2:
         return
     numbers, singular = pca["component"][:count], pca["singular_values"][:count]
+    log = singular[0] > 20 * singular[-1]
     across = Ruler("Principal component", whole=True, span=(0.4, count + 0.6))
     yield Chart(
         "singular-values",
         "Singular values",
         "Where the curve levels off, further directions in the predictors are mostly noise.",
         across,
-        Ruler("Singular value", log=singular[0] > 20 * singular[-1]),
+        Ruler("Singular value", log=log, span=None if log else (0, 1.05 * singular[0])),
         [Line(numbers, singular, marker="o", names=[number(value) for value in singular])],
     )
     if not results.responses:
@@ -107,7 +124,7 @@ def decomposition(results: Results) -> Iterator[Chart]:
         yield Chart(
             "explained",
             "Variance explained",
-            "The bars are each component's share of the predictors' variance, and the line their sum.",
+            "The bars are each component's share of the variance, and the line is their sum.",
             across,
             Ruler("Share of variance (%)", span=(0, 103)),
             [

@@ -47,6 +47,8 @@ _UNDATED: dict[str, dict[str, Any]] = {
 }
 _SHAPE = re.compile(r"<(?:path|use) [^>]*>")
 _SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+| (?=\n)|\n")
+# The markers of one series each repeat its style, which is half of a scatter plot's size.
+_DOTS = re.compile(r'<use [^>]*?( style="[^"]*")/>(?:\s*<use [^>]*?\1/>)+')
 # Fine in a file of its own, but in a page these would clash with the other figures'.
 _FILE_ONLY = re.compile(r'<style.*?</style>|(?<=<g) id="[^"]*"|(?<=>)\n *(?=<)')
 
@@ -82,6 +84,7 @@ def _draw(chart: Chart, path: Path) -> Drawing:
     text = io.StringIO()
     canvas.figure.savefig(text, format="svg", dpi=150, metadata=_UNDATED["svg"])
     svg = _SHAPE.sub(lambda shape: _SPARE_DIGITS.sub("", shape[0]), text.getvalue())
+    svg = _DOTS.sub(lambda dots: f"<g{dots[1]}>{dots[0].replace(dots[1], '')}</g>", svg)
     if path.suffix == ".svg":
         path.write_text(svg, "utf-8", errors="replace")
     else:
@@ -99,8 +102,10 @@ def _compose(chart: Chart) -> tuple[Canvas, Plot]:
     right, top = WIDTH - (key.width if key else 14), height - legend.height
     plot = Plot(Bbox.from_extents(axes.left, axes.bottom, right, top), axes.x.reach, axes.y.reach)
     canvas = Canvas(WIDTH, height)
-    for part in (*chart.marks, axes, legend):
-        part.draw(canvas, plot)
+    for mark in chart.marks:
+        mark.draw(canvas, plot)
+    axes.draw(canvas, plot)
+    legend.draw(canvas, plot)
     if key:
         key.draw(canvas, plot)
     write_names(canvas, plot, chart.marks)

@@ -16,17 +16,17 @@ _MOST_CLASSES = 8
 def coefficients(results: Results, response: Response) -> Iterator[Chart]:
     """Named variables may differ in units, so theirs are shown per standard deviation."""
     layout, columns = Layout(results, response), response.labels("column")
-    per = np.ones(1) if layout.continuous else response["x_sd"]
-    quantity = "Coefficient" if layout.continuous else "Effect of one standard deviation"
+    per = np.ones(1) if layout.spectral else response["x_sd"]
+    quantity = "Coefficient" if layout.spectral else "Effect of one standard deviation"
     if response.units:
-        quantity = titled(quantity, response.units + " per unit" * layout.continuous)
+        quantity = titled(quantity, response.units + " per unit" * layout.spectral)
     kinds = [kind for kind in ("bootstrap", "jackknife") if f"{kind}_lower" in response]
     for place, column in list(enumerate(columns))[-_MOST_CLASSES:]:
         interval = None
         # The results hold intervals for the last column alone.
-        if kinds and place == len(columns) - 1 and not layout.timed:
-            ends = (response[f"{kinds[0]}_{end}"] * per for end in ("lower", "upper"))
-            interval = Interval(*ends, f"95% {kinds[0]} interval")
+        if kinds and place == len(columns) - 1:
+            lower, upper = (response[f"{kinds[0]}_{end}"] * per for end in ("lower", "upper"))
+            interval = Interval(lower, upper, f"95% {kinds[0]} interval")
         raised = "the score of this class" if response.classes else "the prediction"
         doubt = "; where the interval includes zero, the sign is uncertain" if interval else ""
         words = heading(
@@ -44,7 +44,8 @@ def importance(results: Results, response: Response) -> Iterator[Chart]:
         reading = "Variables above 1 matter more to the model than the average one."
         words = heading("vip", "Variable importance in projection", "VIP", reading)
         yield layout.chart(words, response["vip"], threshold=1)
-    if "selectivity_ratio" in response:
+    # Where the prediction explains every variable wholly, the ratio is a division by zero.
+    if "selectivity_ratio" in response and results.pca.facts["rank"] > 1:
         reading = "Above 1, more than half of a variable's variance follows the prediction."
         words = heading(
             "selectivity", "Selectivity ratio", "Explained / residual variance", reading

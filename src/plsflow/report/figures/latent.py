@@ -63,9 +63,9 @@ def _variable_points(
     reach = np.hypot(x / (np.abs(x).max() or 1), y / (np.abs(y).max() or 1))
     shown = thinned(x, y, 600, largest(reach, 20))
     shown = shown[np.argsort(-reach[shown], kind="stable")]
-    scale = Scale.of(layout.ruler.label, layout.positions) if layout.continuous else None
+    scale = Scale.of(layout.ruler.label, layout.positions) if layout.spectral else None
     colour = scale.colours(layout.positions[shown]) if scale else BLUE
-    written = 8 if len(x) > 40 else 24
+    written = 8 if layout.spectral else 14 if len(x) > 40 else 30
     names = as_text(layout.labels[shown])
     return Points(x[shown], y[shown], colour, names=names, written=written, label=label), scale
 
@@ -131,7 +131,8 @@ def weights(results: Results, response: Response) -> Iterator[Chart]:
 
 
 def inner_relation(results: Results, response: Response) -> Iterator[Chart]:
-    if "y_scores" in response:
+    # Two samples always lie on a line, and classes on one level each.
+    if "y_scores" in response and not response.classes and results.facts["samples"]["train"] > 2:
         colours = colouring(results, response)
         t, u = response["scores"][:, 0], response["y_scores"][:, 0]
         yield Chart(
@@ -155,7 +156,7 @@ def opls(results: Results, response: Response) -> Iterator[Chart]:
         yield Chart(
             "opls-scores",
             "OPLS scores",
-            "Left to right is the variation that predicts the response; up and down is unrelated to it.",
+            "Left to right is the variation that predicts the response; up and down is the rest.",
             Ruler("Predictive score"),
             Ruler("First orthogonal score"),
             [*_CROSS, *sample_points(results, x, y, colours)],
@@ -167,7 +168,8 @@ def opls(results: Results, response: Response) -> Iterator[Chart]:
     yield Chart(
         "s-plot",
         "S-plot",
-        "Variables in the top right and bottom left corners have both a large and a reliable effect.",
+        "Variables in the top right and bottom left corners have both a large and a reliable"
+        " effect; after autoscaling they all lie on one line.",
         Ruler("Covariance with the predictive score"),
         Ruler("Correlation with the predictive score"),
         [*_CROSS, points],

@@ -100,8 +100,8 @@ class Line(_Series):
         canvas.line(plot.place(self.x, self.y), plot.box.padded(2), **self._look())
 
     def draw_key(self, canvas: Canvas, at: Values) -> None:
-        places = at + np.linspace(*_KEY_LINE, 3)
-        canvas.line(places, markevery=[1], **self._look() | {"linewidth": max(self.width, 1)})
+        places = at + np.linspace(_KEY_LINE[0], _KEY_LINE[1], 3)
+        canvas.line(places, None, markevery=[1], **self._look() | {"linewidth": max(self.width, 1)})
 
     def _look(self) -> dict[str, Any]:
         stroke = {"color": self.colour, "linewidth": self.width, "linestyle": self.style}

@@ -31,11 +31,10 @@ def distances(results: Results, group: Group) -> Iterator[Chart]:
     reading = (
         "Samples to the right are extreme but fit the model; those high up are unlike the others."
     )
-    # When the components span all of X, Q is rounding noise and both its limits are the floor.
-    has_q = q_limits[-1] > q_limits[0]
+    has_q = group.has_q
     marks: list[Mark] = []
     for level, style, t2, q in zip(group["level"], (":", "--"), t2_limits, q_limits, strict=True):
-        marks.append(Guide(y=q if has_q else t2, style=style, label=f"{level:.0%} limit"))
+        marks.append(Guide(y=q if has_q else t2, style=style, label=f"{level:.0%} training limit"))
         marks += [Guide(x=t2, style=style)] if has_q else []
     if not has_q:
         up, y, x = across, x, np.arange(len(x)) + 1.0

@@ -62,4 +62,4 @@ class Scale:
     def _steps(self, values: Values) -> Values:
         span = self.high - self.low
         share = (values - self.low) / span if span else values * 0 + 0.5
-        return np.nan_to_num(np.rint(share.clip(0, 1) * (_SHADES - 1)), nan=-1).astype(int)
+        return np.asarray(np.nan_to_num(np.rint(share.clip(0, 1) * (_SHADES - 1)), nan=-1), int)

@@ -39,8 +39,8 @@ def agreement(results: Results, response: Response) -> Iterator[Chart]:
         Ruler(label, span=span),
         [Guide(), *sample_points(results, reference, predicted, colours, worst)],
     )
-    # An exact fit leaves only rounding errors to look at.
-    if np.abs(residuals[known]).max() > 1e-9 * margin:
+    # An exact fit leaves only rounding errors to look at, and a constant only the reference.
+    if np.abs(residuals[known]).max() > 1e-9 * margin and response.summary["method"] != "mean":
         yield Chart(
             "residuals",
             "Residuals",

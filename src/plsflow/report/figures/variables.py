@@ -8,14 +8,15 @@ import pandas as pd
 
 from plsflow.preprocessing.axis import Axis, as_numbers
 from plsflow.report.figures.chart import Chart, Ruler
-from plsflow.report.figures.marks import Band, Bars, Cells, Guide, Line, Mark, whiskers
-from plsflow.report.figures.palette import BLUE, SKY, Scale
+from plsflow.report.figures.marks import Band, Bars, Cells, Guide, Line, Mark, Points, whiskers
+from plsflow.report.figures.palette import BLUE, INK, SKY, Scale
 from plsflow.report.results import Group, Results, Values, as_text, largest
 from plsflow.report.wording import number, titled
 
 MOST_ROWS = 30
 _LARGEST = 20
 _BUCKETS = 300
+_MOST_NAMED_IN_BLOCKS = 60
 _MOST_CELLS = 3000
 
 
@@ -35,15 +36,23 @@ class Layout:
         numbers = as_numbers(self.labels) if results.facts["spectral"] else None
         ordered = numbers is not None and abs(np.sign(np.diff(numbers)).sum()) == len(numbers) - 1
         self._numbers = numbers if ordered and len(self.labels) > 2 else None
-        in_blocks = "block" in group and len(self.labels) > 100 and not self.timed
-        self.continuous = self._numbers is not None or in_blocks
+        long_blocks = "block" in group and len(self.labels) > _MOST_NAMED_IN_BLOCKS
+        self.in_blocks = long_blocks and self._numbers is None and not self.timed
+        self.spectral = self._numbers is not None
+        self.continuous = self.spectral or self.in_blocks
 
     @cached_property
     def positions(self) -> Values:
-        return np.arange(len(self.labels)) + 1.0 if self._numbers is None else self._numbers
+        if self._numbers is not None:
+            return self._numbers
+        # Every block gets the same width, or a small one would vanish beside a spectrum.
+        sizes = [block.stop - block.start for block in self.stretches]
+        return np.concatenate(
+            [k + 0.9 * ((np.arange(n) + 0.5) / n - 0.5) for k, n in enumerate(sizes)]
+        )
 
     @cached_property
-    def _stretches(self) -> list[slice]:
+    def stretches(self) -> list[slice]:
         if self._numbers is not None:
             return Axis(self._numbers).ranges
         blocks = self.group["block"]
@@ -52,12 +61,11 @@ class Layout:
 
     @property
     def ruler(self) -> Ruler:
-        span = (self.positions[0], self.positions[-1])
-        if self._numbers is None:
-            middles = {self.positions[s].mean(): self.group["block"][s][0] for s in self._stretches}
-            return Ruler("Variables, by block", names=middles, span=span)
+        if self.in_blocks:
+            names = {float(k): self.group["block"][s.start] for k, s in enumerate(self.stretches)}
+            return Ruler("Variables, by block", names=names, span=(-0.5, len(names) - 0.5))
         label = self.results.options.axis_label or titled("Spectral axis", self.group.axis_units)
-        return Ruler(label, span=span)
+        return Ruler(label, span=(self.positions[0], self.positions[-1]))
 
     def _drawn(self, values: Values) -> tuple[Values, Values]:
         """Positions and the indices to draw, with a break after each stretch.
@@ -65,9 +73,9 @@ class Layout:
         A long line keeps the lowest and highest point of each short run, so no peak is lost.
         """
         run, pieces = -(-len(values) // _BUCKETS), []
-        for stretch in self._stretches:
+        for stretch in self.stretches:
             index = np.arange(stretch.start, stretch.stop)
-            if run > 2:
+            if run > 2 and len(index) > 2 * run:
                 runs = np.pad(index, (0, -len(index) % run), "edge").reshape(-1, run)
                 own, each = np.nan_to_num(values[runs]), np.arange(len(runs))
                 index = np.unique([runs[each, own.argmin(axis=1)], runs[each, own.argmax(axis=1)]])
@@ -82,10 +90,13 @@ class Layout:
         y = values[index]
         if faint:
             return Line(x, y, colour, 0.6, label=label)
+        marker = "." if min(s.stop - s.start for s in self.stretches) < 10 else ""
         names = [
             f"{name}: {number(v)}" for name, v in zip(as_text(self.labels[index]), y, strict=True)
         ]
-        return Line(x, y, colour, 1.3 if len(x) < 300 else 0.8, names=names, label=label)
+        return Line(
+            x, y, colour, 1.3 if len(x) < 300 else 0.8, marker=marker, names=names, label=label
+        )
 
     def band(self, interval: Interval) -> Band:
         x, index = self._drawn(np.maximum(interval.upper, -interval.lower))
@@ -100,11 +111,10 @@ class Layout:
     ) -> Chart:
         """Complete a chart that has its words, and the quantity's name on its y axis."""
         signed = bool(np.any(values < 0))
-        threshold = 0 if signed else threshold
-        style = "-" if signed else "--"
-        marks: list[Mark]
         if self.timed:
-            return self._map(heading, values, signed)
+            return self._map(heading, values, signed, _standing_out(values, interval, threshold))
+        threshold, style = (0, "-") if signed else (threshold, "--")
+        marks: list[Mark]
         if self.continuous:
             marks = [self.band(interval)] if interval else []
             marks += [] if threshold is None else [Guide(y=threshold, style=style)]
@@ -123,7 +133,9 @@ class Layout:
             heading, title=heading.title + part, x=heading.y, y=Ruler.of_rows(names), marks=marks
         )
 
-    def _map(self, heading: Chart, values: Values, signed: bool) -> Chart:
+    def _map(
+        self, heading: Chart, values: Values, signed: bool, dotted: tuple[Values, str]
+    ) -> Chart:
         rows, signals = pd.factorize(self.group["signal"])
         times = self.group["time"]
         moments = as_text(times)
@@ -134,15 +146,28 @@ class Layout:
         names = np.full(grid.shape, "", dtype=object)
         cells = rows, order.get_indexer(pd.Index(moments))
         grid[cells], names[cells] = values, self.labels
-        scale = Scale.of(heading.y.label, values, signed)
+        scale, small = Scale.of(heading.y.label, values, signed), grid.size <= _MOST_CELLS
+        marks: list[Mark] = [Cells(grid, scale, names if small else None)]
+        if small and dotted[0].any():
+            y, x = (places[dotted[0]] for places in cells)
+            marks += [Points(x, y, "white", size=5), Points(x, y, INK, size=3, label=dotted[1])]
         across = Ruler.of_rows(order.tolist(), self.results.options.axis_label or "Time", most=20)
         return replace(
             heading,
             x=replace(across, span=(-0.5, len(order) - 0.5)),
             y=Ruler.of_rows(as_text(np.asarray(signals)).tolist(), most=40),
-            marks=[Cells(grid, scale, names if grid.size <= _MOST_CELLS else None)],
+            marks=marks,
             scale=scale,
         )
+
+
+def _standing_out(
+    values: Values, interval: Interval | None, threshold: float | None
+) -> tuple[Values, str]:
+    """What a map marks with a dot, having no place for a whisker or a line."""
+    if interval:
+        return (interval.lower > 0) | (interval.upper < 0), f"{interval.label} excludes 0"
+    return values > (np.inf if threshold is None else threshold), f"Above {threshold}"
 
 
 def heading(key: str, title: str, quantity: str, reading: str) -> Chart:
