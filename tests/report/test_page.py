@@ -1,0 +1,191 @@
+import re
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from pipeline import run
+from report.reporting import PROVENANCE, TYPED, analysed, linear_table, report_of
+
+from plsflow.report.figures import drawing
+
+
+def test_the_page_opens_with_each_responses_verdict(meat):
+    opening = meat.text.partition("The data")[0]
+    for name, own in meat.summary["responses"].items():
+        assert f"{name} predictive {own['rmse_nested']:#.3g}" in opening
+        assert f"with {own['components']} components, after Savitzky-Golay" in opening
+    assert opening.count("It beats chance (p = 0.05)") == 3
+
+
+def test_a_spectral_model_has_every_figure_with_a_sentence_and_a_file(meat):
+    own = "predicted residuals components permutations preprocessed scores weights loadings"
+    own += " inner-relation coefficients vip selectivity distances contributions"
+    shared = ["as-read", "singular-values", "cross-covariance", "scores", "loadings"]
+    expected = {f"response-{n}-{key}" for n in (1, 2, 3) for key in own.split()}
+    assert meat.figures == expected | {f"data-{key}" for key in shared}
+    tags = meat.parsed.tags
+    linked = [attrs["href"] for _, attrs in tags if attrs.get("class") == "file"]
+    assert sorted(linked) == sorted(f"figures/{name}.svg" for name in meat.figures)
+    assert [tag for tag, _ in tags].count("figcaption") == len(linked)
+    assert "Reference fat (%)" in meat.lettering("response-2-predicted")
+    assert (meat.folder / "report.html").stat().st_size < 3e6
+
+
+def test_ids_are_unique_and_every_link_within_the_page_has_its_target(meat):
+    ids = [attrs["id"] for _, attrs in meat.parsed.tags if "id" in attrs]
+    links = {
+        v[1:]
+        for _, attrs in meat.parsed.tags
+        for k, v in attrs.items()
+        if "href" in k and v[0] == "#"
+    }
+    assert len(ids) == len(set(ids))
+    assert links <= set(ids)
+
+
+def test_the_record_holds_the_config_the_versions_and_the_checksums(meat):
+    for fact in ("max_components: 17", "numpy 9.8.7", PROVENANCE["inputs"]["data.csv"]):
+        assert fact in meat.text
+    methods = meat.text.rpartition("The data comprised")[2]
+    for fact in ("215 samples", "PCR and PLS1", "5-fold", "19 permutations", "up to 12 components"):
+        assert fact in methods
+
+
+def test_users_text_is_shown_as_typed_and_names_no_file(typed):
+    assert set(TYPED) <= set(typed.lettering("response-1-coefficients"))
+    assert {"<i>", "@b", "$c$", "_d"} <= set(typed.lettering("data-scores"))
+    assert "=../y</script> predictive" in typed.text
+    assert "i" not in [tag for tag, _ in typed.parsed.tags]
+    written = [path.name for path in typed.folder.parent.rglob("*")]
+    assert all(re.fullmatch(r"[a-z0-9-]+(\.[a-z]+)?", name) for name in written)
+
+
+@pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+@pytest.mark.parametrize(
+    ("suffix", "start"), [("svg", b"<?xml"), ("pdf", b"%PDF"), ("png", b"\x89PNG")]
+)
+def test_the_same_results_give_the_same_bytes_on_any_cores_and_style(
+    tmp_path, monkeypatch, suffix, start
+):
+    alone = analysed(tmp_path, linear_table(TYPED), {"responses": []}, {"folds": None})
+    monkeypatch.setattr(drawing, "workers", lambda: 1)
+    first = alone.again(tmp_path / "first", figure_format=suffix).folder
+    monkeypatch.setattr(drawing, "workers", lambda: 2)
+    monkeypatch.setattr(drawing, "_CHARTS_PER_WORKER", 1)
+    with mpl.rc_context({"font.family": "serif", "savefig.bbox": "tight"}):
+        second = alone.again(tmp_path / "second", figure_format=suffix).folder
+    assert (first / "figures" / f"data-scores.{suffix}").read_bytes().startswith(start)
+    for path in first.rglob("*.*"):
+        assert path.read_bytes() == (second / path.relative_to(first)).read_bytes(), path.name
+
+
+def test_each_option_shows(meat, typed, tmp_path):
+    options = {"axis_label": "Wavelength (nm)", "signal_label": "log(1/R)", "colour_by": "protein"}
+    report = meat.again(
+        tmp_path / "meat", title="Pork", units={"protein": "g", "fta": "%"}, **options
+    )
+    assert {"Wavelength (nm)", "log(1/R)", "protein (g)"} <= set(report.lettering("data-as-read"))
+    assert "protein (g)" in report.lettering("response-1-scores")
+    assert report.text.startswith("Pork")
+    assert 'report.units names "fta", which this dataset lacks. Did you mean "fat"?' in report.text
+    assert "@b" not in typed.again(tmp_path / "typed", colour_by="set").lettering("data-scores")
+
+
+def test_a_wrong_reference_value_and_a_spike_are_listed_with_their_reasons(tmp_path):
+    random = np.random.default_rng(0)
+    amounts = random.normal(size=(60, 2))
+    X = amounts @ random.normal(size=(2, 10)) + 0.01 * random.normal(size=(60, 10))
+    frame = pd.DataFrame(X, columns=list("abcdefghij"))
+    frame = frame.assign(
+        y=amounts[:, 0] + 0.05 * random.normal(size=60), sample=[f"s{k}" for k in range(60)]
+    )
+    frame.loc[7, "y"] -= 3
+    frame.loc[11, "g"] += 0.5
+    report = analysed(tmp_path, frame, {"responses": "y"}, methods="pcr", components=2)
+    assert "s7 far from its reference value" in report.text
+    assert re.search(r"s11 unusual predictors \(Q\)( \S+){5} g,", report.text)
+    flags = report.table("predictions").set_index("sample")["flags"]
+    assert (flags["s7"], flags["s11"]) == ("residual", "Q")
+
+
+def test_noise_gets_a_finished_report_that_says_no(tmp_path):
+    frame = linear_table([f"v{k}" for k in range(200)], noise=1e6)
+    report = analysed(tmp_path, frame, {"responses": "y"})
+    assert "no predictive model Do not predict with this model" in report.text
+    assert "to expect on new samples" not in report.text
+    assert "response-1-permutations" in report.figures
+
+
+def test_two_samples_get_the_lectures_equation_and_no_error(tmp_path):
+    (tmp_path / "erk.csv").write_text("sample,e1,e2,e3,fos,jun\nEGF,4,4,2,0,1\nNGF,2,4,4,1,2\n")
+    dataset = {"file": tmp_path / "erk.csv", "responses": ["fos", "jun"]}
+    finished = run(dataset, recipes={"plain": []}, methods="pls_canonical", components=1)
+    report = report_of(finished, tmp_path / "out")
+    assert "Two samples cannot be cross-validated" in report.text
+    assert "jun 1.500 -0.2500 0 0.2500" in report.text
+    assert "Inner coefficient, b 1.00" in report.text
+    fos = report.summary["responses"]["fos"]
+    absent = ("rmsecv", "rmse_nested", "q2_nested", "permutation_p", "rmsep")
+    assert [fos[key] for key in absent] == [None] * 5
+
+
+def test_a_run_without_responses_reports_and_exports_the_pca(tmp_path):
+    frame = linear_table(list("abcde")).drop(columns="y")
+    frame["total"] = frame["a"] + frame["b"]
+    report = analysed(
+        tmp_path, frame, {"responses": []}, {"folds": None}, recipes={"plain": []}, components=4
+    )
+    X = frame.drop(columns="sample").pipe(lambda own: own - own.mean())
+    left, singular, _ = np.linalg.svd(X, full_matrices=False)
+    assert f"{(singular[:4] ** 2).sum() / (singular**2).sum():.1%} of the variance" in report.text
+    assert "exactly dependent" in report.text
+    scores, loadings = (report.table(name).filter(like="PC") for name in ("scores", "loadings"))
+    np.testing.assert_allclose(abs(scores), abs(left * singular)[:, :4], atol=1e-10)
+    np.testing.assert_allclose(X.to_numpy() @ loadings.to_numpy(), scores, atol=1e-10)
+    assert report.summary["responses"] == {}
+
+
+def test_least_squares_shows_its_statistics(tmp_path):
+    frame = linear_table(list("abc"))
+    report = analysed(tmp_path, frame, {"responses": "y"}, methods="mlr")
+    design = np.column_stack([np.ones(30), frame[list("abc")]])
+    fitted, [squares] = np.linalg.lstsq(design, frame["y"])[:2]
+    error = np.sqrt(squares / 26 * np.linalg.inv(design.T @ design)[1, 1])
+    assert f"a {fitted[1]:#.4g} {error:#.3g} {fitted[1] / error:#.3g}".rstrip(".") in report.text
+    assert "with 26 residual degrees of freedom" in report.text
+
+
+def test_classes_get_confusion_matrices_and_roc_curves(classes):
+    test = classes.table("predictions").query("set == 'test' and reference == 'goat'")
+    counts = [np.sum(test["predicted"] == name) for name in ("'=sheep", "cow", "goat")]
+    shown = classes.text.partition("Confusion matrix, test")[2]
+    assert "goat {} {} {} {:.1%}".format(*counts, counts[2] / 4) in shown
+    assert {"response-1-roc-nested", "response-1-roc-test"} <= classes.figures
+    kind = classes.summary["responses"]["kind"]
+    assert {"accuracy_nested", "accuracy_test"} <= set(kind)
+    assert "roc" not in kind["figures"]["nested"]
+
+
+def test_opls_on_time_courses_gets_its_plots_and_maps(tmp_path):
+    frame = linear_table([f"{signal}@{t}" for signal in ("ERK", "Akt") for t in (5, 60, 120)])
+    dataset = {"responses": "y", "derive": ["peak"]}
+    report = analysed(tmp_path, frame, dataset, methods="opls", components=3)
+    assert {"response-1-opls-scores", "response-1-s-plot"} <= report.figures
+    for figure in ("response-1-coefficients", "response-1-vip"):
+        assert report.lettering(figure)[:6] == ["5", "60", "120", "peak", "Akt", "ERK"]
+
+
+def test_blocks_get_their_shares_and_selection_its_frequency(tmp_path):
+    frame = linear_table(["pH", "salt", *map(str, range(900, 980))], rows=60)
+    frame.drop(columns=["pH", "salt", "y"]).to_csv(tmp_path / "nir.csv", index=False)
+    dataset = {"responses": "y", "id": "sample", "blocks": {"nir": tmp_path / "nir.csv"}}
+    recipes = {"a": ["autoscale", "select_vip"]}
+    report = analysed(
+        tmp_path, frame[["sample", "pH", "salt", "y"]], dataset, recipes=recipes, methods="pls"
+    )
+    assert {"data", "nir"} <= set(report.lettering("response-1-blocks"))
+    assert "response-1-selection" in report.figures
+    variables = report.table("variables").set_index("variable")
+    assert variables.loc["data:pH", "selection_frequency"] == 1
+    assert f"Selection kept {variables['selected'].sum()} of 82 variables: data:pH" in report.text
