@@ -11,7 +11,7 @@ from conftest import TECATOR
 
 import plsflow
 from plsflow.solvers.arrays import reciprocal
-from plsflow.solvers.engine import Batch, Columns, pls_paths
+from plsflow.solvers.engine import Batch, Columns, held_out, pls_paths
 from plsflow.solvers.methods import METHODS
 from plsflow.validation.partitions import Schedule
 
@@ -136,3 +136,28 @@ def test_random_shapes_folds_and_weights_equal_refitting_on_repeated_rows(seed):
             refit = oracle.refit(method, X, Y, train, out, count, autoscale, scale_y)
             error = np.abs(cv["predicted"].values[:, out] - refit) / Y.std(axis=0)
             assert error.max() < PROMISE, method
+
+
+@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("method", ["mlr", "pcr"])
+@pytest.mark.parametrize("scheme", ["ten", "loo"])
+def test_mlr_and_pcr_keep_the_promise_on_the_svd_stages_scores(scheme, method, name):
+    X, Y, components = hard(name)
+    schedule = Schedule.of(labels_for(len(X), scheme)[None], np.ones(len(X)))
+    scores = plsflow.decompose(X)["scores"].values
+    batch = Batch(Columns(X), Columns(Y), schedule.folds, components, scores=scores)
+    predicted = held_out(batch, METHODS[method])[..., schedule.entries[0]].mT
+    assert worst_error(predicted, name, scheme, method, False) < PROMISE
+
+
+@pytest.mark.parametrize("autoscale", [False, True])
+@pytest.mark.parametrize("shape", [(260, 300), (330, 220)])
+@pytest.mark.parametrize("method", ["mlr", "pcr"])
+def test_large_ill_conditioned_folds_keep_the_promise(method, shape, autoscale):
+    random = np.random.default_rng(0)
+    X = np.cumsum(np.cumsum(random.normal(size=shape), axis=1), axis=1)
+    Y = X[:, [20, 150]] / X[:, [20, 150]].std(axis=0) + random.normal(size=(len(X), 2))
+    folds = np.arange(len(X)) % 10
+    cv = plsflow.cross_validate(X, Y, method, 12, folds, recipe=["autoscale"] * autoscale)
+    refit = oracle.refit(method, X, Y, folds != 4, folds == 4, 12, autoscale)
+    assert (np.abs(cv["predicted"].values[:, folds == 4] - refit) / Y.std(axis=0)).max() < PROMISE

@@ -13,7 +13,7 @@ from plsflow.solvers.arrays import Array, spans
 from plsflow.validation.partitions import Schedule
 from plsflow.validation.shuffling import shuffled_response
 
-_PREDICTED_CELLS = 12_000_000
+_PREDICTED_CELLS = 45_000_000
 _RESPONSE_CELLS = 20_000_000
 
 

@@ -29,7 +29,7 @@ def row_blocks(rows: int, columns: int, cells: int = CACHED_CELLS) -> Iterator[s
 
 def reciprocal(values: Array) -> Array:
     """1 / values, with 0 for 0."""
-    result: Array = np.divide(1.0, values, out=np.zeros(np.shape(values)), where=values != 0)
+    result: Array = 1 / np.where(values, values, np.inf)
     return result
 
 
@@ -50,7 +50,7 @@ def leading_direction(cross: Array, weighted: Array, y_scale: Array | None) -> A
     products = weighted @ cross.mT
     if y_scale is not None:
         products *= y_scale[..., None] * y_scale[..., None, :]
-    mixture = np.linalg.eigh(np.nan_to_num(products))[1][..., -1]
+    mixture = np.linalg.eigh(np.where(np.isfinite(products), products, 0))[1][..., -1]
     direction: Array = np.vecmat(mixture if y_scale is None else mixture * y_scale, weighted)
     return direction
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -59,14 +59,16 @@ def centre(X: Array, weights: Array) -> Centred:
     values = np.empty(X.shape)
     uniform = bool((weights == 1).all())
 
-    def subtract(rows: slice) -> Array:
+    def subtract(rows: slice) -> tuple[Array, Array]:
         block = np.subtract(X[rows], mean, out=values[rows])
         block = np.nan_to_num(block) if gaps else block
         weighted = block if uniform else block * weights[rows, None]
-        return np.stack([weights[rows] @ block, np.einsum("ij,ij->j", weighted, block)])
+        return weights[rows] @ block, np.einsum("ij,ij->j", weighted, block)
 
     blocks = list(row_blocks(len(X), X.shape[1], cells=max(500_000, 16 * X.shape[1])))
-    drift, squares = np.sum(in_parallel(subtract, blocks), axis=0)
+    drift, squares = (
+        reduce(np.add, sums) for sums in zip(*in_parallel(subtract, blocks), strict=True)
+    )
     # The first mean is off by its own rounding, which matters under a large offset.
     drift /= count
     squares -= count * drift**2
@@ -98,8 +100,12 @@ class Training:
         return cls(x, y, weights, multipliers, y_scale)
 
     @cached_property
+    def scaled(self) -> bool:
+        return bool((self.multipliers != 1).any())
+
+    @cached_property
     def Z(self) -> Array:
-        return self.x.values if (self.multipliers == 1).all() else self.x.values * self.multipliers
+        return self.x.values * self.multipliers if self.scaled else self.x.values
 
     @cached_property
     def Y(self) -> Array:

@@ -4,16 +4,23 @@ import numpy as np
 
 from plsflow.solvers.arrays import Array
 from plsflow.solvers.centring import Training
-from plsflow.solvers.pls_gram import AMPLIFICATION, gram_pls
+from plsflow.solvers.pls_gram import (
+    AMPLIFICATION,
+    GramComponents,
+    gram_matrix,
+    gram_pls,
+    square_stand_in,
+)
 from plsflow.solvers.pls_stable import Views, stable_pls
-from plsflow.solvers.solution import Factors, Solution, response_scores
+from plsflow.solvers.solution import Factors, Solution, response_scores, rotations
 
 
 def solve(training: Training, components: int, simpls: bool = False) -> Solution:
-    samples, variables = training.x.values.shape
-    most = min(components, samples, variables)
-    gram_is_cheaper = samples > 2 * variables and variables < 20 * most
-    factors = _from_gram(training, most) if gram_is_cheaper and not simpls else None
+    short, long = sorted(training.x.values.shape)
+    most, factors = min(components, short), None
+    # One Gram matrix replaces two passes over X per component.
+    if long > 2 * short and short < 30 * most and not simpls:
+        factors = (_of_tall if long == len(training.weights) else _of_wide)(training, most)
     return Solution.of(factors or _from_rows(training, most, simpls), components)
 
 
@@ -23,9 +30,8 @@ def solve_simpls(training: Training, components: int) -> Solution:
 
 def _from_rows(training: Training, components: int, simpls: bool) -> Factors:
     X, multipliers = training.x.values, training.multipliers
-    views = Views(
-        X, training.weights[None], multipliers[None], training.lengths[None], training.noise[None]
-    )
+    scaling = multipliers[None] if training.scaled else None
+    views = Views(X, training.weights[None], scaling, training.lengths[None], training.noise[None])
     parts = stable_pls(views, training.Y.T[None, None], components, simpls=simpls)
     lengths = np.diag(parts.triangle[0, 0])
     found = np.count_nonzero(lengths)
@@ -34,38 +40,64 @@ def _from_rows(training: Training, components: int, simpls: bool) -> Factors:
         for part in (parts.weights, parts.rotations(), parts.y_loadings, parts.scores)
     )
     P = (T * training.weights) @ X * multipliers
-    return _factors(training, W, R, P, Q, T, lengths[:found])
+    size = lengths[:found, None]
+    return _factors(training, W, R * size, P / size, Q / size, T * size)
 
 
-def _from_gram(training: Training, components: int) -> Factors | None:
-    """None if the guard does not trust the result."""
-    X, multipliers = training.x.values, training.multipliers
-    rooted = training.rooted(X)
-    gram = rooted.T @ rooted * multipliers * multipliers[:, None]
-    cross = (training.Y.T * training.weights) @ X * multipliers
-    parts = gram_pls(lambda r: r @ gram, cross[None, None], components)
-    # New rows may lie further out than the training rows, and loadings are reported as well.
-    reach = np.full(components, 10 / np.sqrt(training.weights.sum()))
+def _guarded(
+    training: Training, gram: Array, cross: Array, components: int, magnitudes: Array, noise: Array
+) -> tuple[Array, Array, Array] | None:
+    """Rotations and loadings for unit scores, or None if the guard does not trust them."""
+    whole = gram_pls(lambda r: r @ gram, cross[None, None], components)
+    sizes = np.abs(whole.y_loadings[0, 0]).max(axis=1)
+    # Once y is used up, the next direction is rounding, and may repeat an earlier one.
+    found = int(np.logical_and.accumulate(~(sizes < 1e-12 * sizes[0])).sum())
+    parts = GramComponents(*(part[:, :, :found] for part in vars(whole).values()))
+    # New rows may lie further out than the training rows.
+    reach = np.full(found, 10 / np.sqrt(training.weights.sum()))
     y_sd = np.maximum(training.y.sd * training.y_scale, np.finfo(float).tiny)
     with np.errstate(all="ignore"):
-        if not parts.trusted(AMPLIFICATION * training.lengths**2, training.noise**2, reach, y_sd):
+        if not parts.trusted(magnitudes, noise**2, reach, y_sd):
             return None
-    R, P, Q = parts.rotations[0, 0], parts.loadings[0, 0], parts.y_loadings[0, 0]
+    return parts.rotations[0, 0], parts.loadings[0, 0], parts.y_loadings[0, 0]
+
+
+def _of_tall(training: Training, components: int) -> Factors | None:
+    X, multipliers = training.x.values, training.multipliers
+    gram = gram_matrix(training.rooted(X)) * multipliers * multipliers[:, None]
+    cross = (training.Y.T * training.weights) @ X * multipliers
+    magnitudes = AMPLIFICATION * training.lengths**2
+    if not (found := _guarded(training, gram, cross, components, magnitudes, training.noise)):
+        return None
+    R, P, Q = found
     # The weights are the rotations, made orthonormal in order.
     basis, triangle = np.linalg.qr(R.T)
-    lengths = np.diag(triangle)
-    # Once y is used up, the next direction is rounding, and may repeat an earlier one.
-    if np.abs(Q).max(axis=1).min() < 1e-12 * np.abs(Q).max() or not lengths.all():
+    lengths = np.diag(triangle)[:, None]
+    size = np.abs(lengths)
+    R = R / size
+    return _factors(
+        training, basis.T * np.sign(lengths), R, P * size, Q * size, R * multipliers @ X.T
+    )
+
+
+def _of_wide(training: Training, components: int) -> Factors | None:
+    Z, weights = training.Z, training.weights
+    square, blur = square_stand_in(gram_matrix(Z.T))
+    rooted, cross = training.rooted(square), (training.Y.T * weights) @ square
+    gram, noise = rooted.T @ rooted, np.full(len(square), training.noise.max())
+    magnitudes = AMPLIFICATION * np.diag(gram) + blur * weights.max()
+    if not (found := _guarded(training, gram, cross, components, magnitudes, noise)):
         return None
-    W = basis.T * np.sign(lengths)[:, None]
-    return _factors(training, W, R, P, Q, (R * multipliers) @ X.T, 1 / np.abs(lengths))
+    R, _, Q = found
+    T = R @ square.T
+    # Back among the variables, w is Z'u and p is Z't.
+    W, P = np.split(np.vstack([response_scores(training.Y, T, Q), T]) * weights @ Z, 2)
+    W /= np.sqrt(np.vecdot(W, W))[:, None]
+    size = np.vecdot(W, P)[:, None]
+    P /= size
+    return _factors(training, W, rotations(W, P), P, Q / size, T * size)
 
 
-def _factors(
-    training: Training, W: Array, R: Array, P: Array, Q: Array, T: Array, lengths: Array
-) -> Factors:
-    """From scores of unit length to Wold's convention, where the weights have it."""
-    size = lengths[:, None]
-    scores, y_loadings = T * size, Q / size
-    y_scores = response_scores(training.Y, scores, y_loadings)
-    return Factors(W, R * size, P / size, y_loadings, scores, y_scores)
+def _factors(training: Training, W: Array, R: Array, P: Array, C: Array, T: Array) -> Factors:
+    """In Wold's convention, where the weights have unit length."""
+    return Factors(W, R, P, C, T, response_scores(training.Y, T, C))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from plsflow.solvers.arrays import EPS, Array, Mask, leading_direction, project_out
+from plsflow.solvers.threads import in_parallel, workers
 
 # Shortcuts must estimate their error below this, in standard deviations of y. The promise is 1e-7.
 GUARD = 1e-8
@@ -39,6 +40,29 @@ class GramComponents:
         real = (loss + squares @ noise).max(axis=-1) < 1e-4
         trusted: Mask = real & (error < GUARD)
         return trusted
+
+
+def gram_matrix(X: Array) -> Array:
+    """X'X. BLAS shares a long, narrow product badly among its threads, so these share the rows."""
+    parts = workers() if X.size > 1_000_000 else 1
+    gram: Array = np.sum(in_parallel(lambda A: A.T @ A, np.array_split(X, parts)), axis=0)
+    return gram
+
+
+def square_stand_in(kernel: Array) -> tuple[Array, float]:
+    """From XX', which is used up, to a square matrix whose rows have the same inner products.
+
+    With it comes the sum of squares at which those products are rounded.
+    """
+    diagonal, margin = np.diagonal(kernel).copy(), 4.0
+    # Repeated rows make the kernel singular. Adding its own rounding error mends that.
+    while np.isfinite(blur := margin * diagonal.max()):
+        np.fill_diagonal(kernel, diagonal + EPS * blur + np.finfo(float).tiny)
+        try:
+            return np.linalg.cholesky(kernel), 3 * blur
+        except np.linalg.LinAlgError:
+            margin *= 8
+    return np.zeros_like(kernel), np.inf
 
 
 def gram_pls(

@@ -1,5 +1,6 @@
 """Independent pieces of work, side by side."""
 
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -14,8 +15,13 @@ Result = TypeVar("Result")
 _thread = local()
 
 
-@cache
 def _blas() -> ThreadpoolController:
+    return _libraries("scipy.linalg" in sys.modules)
+
+
+@cache
+def _libraries(with_scipy: bool) -> ThreadpoolController:
+    """Finding them is slow, so it is redone only when SciPy has brought its own."""
     return ThreadpoolController().select(user_api="blas")
 
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from plsflow.solvers.arrays import Array, Index, spans
-from plsflow.solvers.engine import normal_equations, refit
+from plsflow.solvers.engine import refit
 from plsflow.solvers.engine.batch import Batch, Columns
 from plsflow.solvers.engine.mlr_closed import ClosedForm
 from plsflow.solvers.engine.normal_equations import Systems
 from plsflow.solvers.engine.pcr_secular import Secular
 from plsflow.solvers.methods import METHODS
 from plsflow.solvers.svd import triangular_factor
+from plsflow.solvers.symmetric import load_for
 from plsflow.solvers.threads import in_parallel
 
 
@@ -25,10 +26,7 @@ def pcr(batch: Batch, out: Array) -> None:
         parts = [remaining[span] for span in spans(len(remaining), step)]
         remaining = np.concatenate(in_parallel(lambda f: f[~secular.predict(f, out)], parts))
     if len(remaining):
-        systems, y_sd = Systems(batch), batch.y_sd
-        remaining = _attempt(
-            batch, remaining, out, lambda f: normal_equations.pcr(systems.of(f), len(out), y_sd)
-        )
+        remaining = _attempt(batch, remaining, out, Systems(batch).pcr)
     samples, variables = batch.x.raw.shape
     if len(remaining) > 1 and variables > 1.5 * samples and not batch.scaled:
         batch = replace(batch, x=_narrowed(batch))
@@ -45,23 +43,21 @@ def _narrowed(batch: Batch) -> Columns:
 
 def mlr(batch: Batch, out: Array) -> None:
     remaining: Index = np.arange(len(batch.folds))
+    (samples, variables), left = batch.x.raw.shape, batch.folds.left_out.sizes.max()
 
     def by_normal_equations(folds: Index) -> Index:
-        systems, y_sd = Systems(batch), batch.y_sd
-        return _attempt(batch, folds, out, lambda f: normal_equations.mlr(systems.of(f), y_sd))
+        return _attempt(batch, folds, out, Systems(batch).mlr)
 
     def by_closed_form(folds: Index) -> Index:
-        samples, variables = batch.x.raw.shape
-        if len(folds) < 3 or batch.kept is not None or (batch.scaled and variables >= samples):
-            return folds
-        closed = ClosedForm(batch)
-        if batch.scaled and not closed.ignores_scaling:
-            return folds
-        return _attempt(batch, folds, out, closed.predict, give_up=False)
+        pays = len(folds) > 2 and batch.kept is None and not (batch.scaled and variables >= samples)
+        closed = ClosedForm.from_scores(batch) or (ClosedForm.of(batch) if pays else None)
+        return _attempt(batch, folds, out, closed.predict) if closed else folds
 
     paths = [by_normal_equations, by_closed_form]
-    small_folds = batch.folds.left_out.sizes.max() < 0.05 * min(batch.x.raw.shape)
-    for path in reversed(paths) if small_folds else paths:
+    small_folds = left < 0.05 * min(samples, variables) and len(remaining) > 2
+    # The SVD stage's scores make the closed form cheap, and it does not mind dependent columns.
+    spanned = batch.scores is not None and (samples - left > variables or not left)
+    for path in reversed(paths) if small_folds or spanned else paths:
         if len(remaining):
             remaining = path(remaining)
     _each(batch, remaining, lambda fold: refit.predict(batch, METHODS["mlr"], fold, out))
@@ -72,7 +68,6 @@ def _attempt(
     folds: Index,
     out: Array,
     predict: Callable[[int], Array | None],
-    give_up: bool = True,
 ) -> Index:
     """Store the trusted predictions, and return the other folds."""
     done = np.zeros(len(batch.folds), dtype=bool)
@@ -82,10 +77,11 @@ def _attempt(
             out[..., batch.folds.evaluated.span(fold)] = predictions
             done[fold] = True
 
-    # Data that defeat a path in two folds will in the others.
-    _each(batch, folds[:2], attempt)
-    if done.any() or not give_up:
-        _each(batch, folds[2:], attempt)
+    # Data that defeat a path in the first few folds will in the others.
+    trial = 2 if len(folds) <= 20 else 4
+    _each(batch, folds[:trial], attempt)
+    if done.any():
+        _each(batch, folds[trial:], attempt)
     return folds[~done[folds]]
 
 
@@ -95,4 +91,5 @@ def _each(batch: Batch, folds: Index, work: Callable[[int], None]) -> None:
         for fold in folds:
             work(fold)
     else:
+        load_for(min(batch.x.raw.shape))
         in_parallel(work, folds)

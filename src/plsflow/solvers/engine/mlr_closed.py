@@ -4,76 +4,117 @@ Leaving rows out is the same as giving them the values that the model would pred
 minimise the residual of the whole fit and, where that leaves a choice, the coefficients' length.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 from plsflow.solvers.arrays import EPS, Array, reciprocal
-from plsflow.solvers.centring import Training
+from plsflow.solvers.centring import Training, centre, rounding
 from plsflow.solvers.engine.batch import Batch
 from plsflow.solvers.mlr import Pseudoinverse
-from plsflow.solvers.pls_gram import GUARD
+from plsflow.solvers.pls_gram import GUARD, gram_matrix
 from plsflow.solvers.svd import triangular_factor
+from plsflow.solvers.symmetric import solver_for
 
 
+@dataclass(frozen=True)
 class ClosedForm:
-    def __init__(self, batch: Batch) -> None:
-        self.batch, weights = batch, batch.folds.weights
+    """`basis` is orthonormal, and spans the weighted constant and columns of X.
+
+    For coordinates c in it, rows @ c are the fitted values and inverse @ c[1:] is as long as the
+    coefficients. `blur` is how far rounding can have turned the basis.
+    """
+
+    batch: Batch
+    basis: Array
+    rows: Array
+    inverse: Array
+    blur: float
+
+    @classmethod
+    def of(cls, batch: Batch) -> "ClosedForm | None":
+        """None if each fold's own scaling could matter."""
+        weights = batch.folds.weights
         training = Training.of(batch.x.raw, batch.y.raw, weights, batch.rescale, scale_y=False)
-        pinv = Pseudoinverse.of(training)
-        self.y_mean = training.y.mean
-        self.basis = np.column_stack([np.sqrt(weights / weights.sum()), pinv.basis])
-        self.Y = training.rooted(training.Y)
-        self.fit = self.basis.T @ self.Y
-        self.residuals = self.Y - self.basis @ self.fit
-        self.inverse = pinv.inverse
-        self.rows = np.column_stack([np.full(len(weights), weights.sum() ** -0.5), pinv.basis])
-        if (weights != 1).any():
-            self.rows[:, 1:] = pinv.basis * reciprocal(np.sqrt(weights))[:, None]
-            self.rows[weights == 0, 1:] = training.Z[weights == 0] @ pinv.inverse
-        unique = pinv.basis.shape[1] == np.count_nonzero(training.lengths)
+        pinv, varying = Pseudoinverse.of(training), np.count_nonzero(training.lengths)
         # Scaling changes nothing for a row that the training rows span.
-        self.ignores_scaling = bool(unique or weights.all())
+        if batch.scaled and pinv.basis.shape[1] < varying and not weights.all():
+            return None
+        rows = basis = np.column_stack([np.sqrt(weights / weights.sum()), pinv.basis])
+        if (weights != 1).any():
+            rows = basis * reciprocal(np.sqrt(weights))[:, None]
+            rows[:, 0] = weights.sum() ** -0.5
+            rows[weights == 0, 1:] = training.Z[weights == 0] @ pinv.inverse
         sizes = np.linalg.norm(pinv.inverse * training.lengths[:, None], axis=0)
-        # How far rounding can have turned the basis.
-        self.blur = EPS * np.sqrt(np.count_nonzero(training.lengths)) * sizes.max(initial=1)
-        self.inverse_size = float(np.linalg.norm(self.inverse, axis=0).max(initial=0))
-        if len(self.inverse) > 2 * len(self.basis):
-            self.inverse = triangular_factor(self.inverse)
+        wide = len(pinv.inverse) > 2 * len(basis)
+        inverse = triangular_factor(pinv.inverse) if wide else pinv.inverse
+        return cls(batch, basis, rows, inverse, EPS * np.sqrt(varying) * sizes.max(initial=1))
+
+    @classmethod
+    def from_scores(cls, batch: Batch) -> "ClosedForm | None":
+        """From the SVD stage, if equalising the columns could not change the rank that it shows."""
+        X, scores = batch.x.raw, batch.scores
+        if scores is None or batch.scaled or (batch.folds.weights != 1).any():
+            return None
+        spread, values = np.ptp(X, axis=0), np.sqrt(np.einsum("ij,ij->j", scores, scores))
+        noise = 1e-14 * values[0] + np.linalg.norm(rounding(batch.x.shift, len(X)))
+        rank = np.count_nonzero(values > max(1e-9 * values[0], 1e3 * noise))
+        alike = spread.max() < 1e4 * spread.min(where=spread > 0, initial=np.inf)
+        if not (rank and alike and values[rank:].max(initial=0) < 10 * noise):
+            return None
+        basis = np.column_stack([np.full(len(X), len(X) ** -0.5), scores[:, :rank] / values[:rank]])
+        # Small components carry the rounding of large ones, which one Gram-Schmidt step removes.
+        overlap = gram_matrix(basis) - np.eye(rank + 1)
+        basis -= basis @ (np.triu(overlap, 1) + np.diag(np.diag(overlap) / 2))
+        return cls(
+            batch, basis, basis, np.diag(1 / values[:rank]), EPS * values[0] / values[rank - 1]
+        )
+
+    @cached_property
+    def _whole_fit(self) -> tuple[Array, Array, Array]:
+        weights = self.batch.folds.weights
+        y = centre(self.batch.y.raw, weights)
+        Y = y.values * np.sqrt(weights)[:, None]
+        fit = self.basis.T @ Y
+        return y.mean, fit, Y - self.basis @ fit
 
     def predict(self, fold: int) -> Array | None:
-        """Predictions (1, column, row), or None if the fold must be solved alone."""
-        folds = self.batch.folds
+        """Predictions (1, column, row), or None if the fold must be solved another way."""
+        folds, (y_mean, fit, residuals) = self.batch.folds, self._whole_fit
         left = folds.left_out[fold]
         left = left[folds.weights[left] > 0]
         out, magnification = self.basis[left], 0.0
+        least = max(1e-6, (self.blur / GUARD) ** 2 / 1e4)
         if len(out) > out.shape[1]:
-            remains, turn = np.linalg.eigh(np.eye(out.shape[1]) - out.T @ out)
-            if remains[0] < 1e-4:
+            # What the training rows keep of each direction's length.
+            remaining, identity = -(out.T @ out), np.eye(out.shape[1])
+            if solver_for(remaining + (1 - least) * identity) is None:
                 return None
-            change = turn / remains @ (turn.T @ (out.T @ self.residuals[left]))
-        else:
+            fit = fit - np.linalg.solve(remaining + identity, out.T @ residuals[left])
+        elif len(out):
             remains, turn = np.linalg.eigh(np.eye(len(out)) - out @ out.T)
-            lost = remains < 1e-13
-            directions = out.T @ turn
-            kept = ~lost
-            change = directions[:, kept] / remains[kept] @ (turn[:, kept].T @ self.residuals[left])
-            if remains[kept].min(initial=1) < max(1e-6, (self.blur / GUARD) ** 2 / 1e4):
+            lost, directions = remains < 1e-13, out.T @ turn
+            if remains[~lost].min(initial=1) < least or (lost.any() and self.batch.scaled):
                 return None
+            fit = fit - directions[:, ~lost] / remains[~lost] @ (turn[:, ~lost].T @ residuals[left])
             if lost.any():
-                if self.batch.scaled:
-                    return None
-                step, magnification = self._shortening(directions[:, lost], self.fit - change)
-                change += step
-        predictions: Array = self.rows[folds.evaluated[fold]] @ (self.fit - change)
-        reach = np.abs(predictions / self.batch.y_sd).max(initial=1)
-        if self.blur * magnification * reach > GUARD:
+                fit, magnification = self._shortened(fit, directions[:, lost])
+        predictions: Array = self.rows[folds.evaluated[fold]] @ fit
+        if self.blur * magnification * np.abs(predictions / self.batch.y_sd).max(initial=1) > GUARD:
             return None
-        return (predictions + self.y_mean).T[None]
+        result: Array = (predictions + y_mean).T[None]
+        return result
 
-    def _shortening(self, free: Array, fit: Array) -> tuple[Array, float]:
-        """The step along directions that only left-out rows had, to the shortest coefficients.
+    @cached_property
+    def _inverse_size(self) -> float:
+        return float(np.linalg.norm(self.inverse, axis=0).max(initial=0))
 
-        With it comes the factor by which it magnifies rounding.
+    def _shortened(self, fit: Array, free: Array) -> tuple[Array, float]:
+        """Move along directions that only left-out rows had, to the shortest coefficients.
+
+        With the result comes the factor by which the move magnifies rounding.
         """
         Q, R = np.linalg.qr(self.inverse @ free[1:])
-        step: Array = free @ np.linalg.solve(R, Q.T @ (self.inverse @ fit[1:]))
-        return step, self.inverse_size / float(np.abs(np.diag(R)).min())
+        step = free @ np.linalg.solve(R, Q.T @ (self.inverse @ fit[1:]))
+        return fit - step, self._inverse_size / float(np.abs(np.diag(R)).min())

@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from plsflow.solvers.arrays import EPS, Array, Index, spans
+from plsflow.solvers.arrays import Array, Index, spans
 from plsflow.solvers.engine import gram_path, stable_path
 from plsflow.solvers.engine.batch import Batch, Columns
 from plsflow.solvers.engine.gram_path import PerFoldGram, SharedGram, Source
+from plsflow.solvers.pls_gram import gram_matrix, square_stand_in
 from plsflow.solvers.threads import in_parallel, workers
 
 # Costs are in flops of a matrix product. Streaming one value through the cache takes about this.
@@ -56,7 +57,7 @@ def _rotated(batch: Batch) -> tuple[Source, float]:
     """On principal scores from the smaller Gram matrix, where a product costs one diagonal."""
     X = batch.x.shifted
     wide = len(X) < X.shape[1]
-    values, vectors = np.linalg.eigh(X @ X.T if wide else X.T @ X)
+    values, vectors = np.linalg.eigh(gram_matrix(X.T if wide else X))
     scores = vectors * np.sqrt(np.maximum(values, 0)) if wide else X @ vectors
     rotated = _standing_in(batch, scores)
     return SharedGram(rotated, orthogonal=_unweighted(batch)), 3 * values[-1]
@@ -64,18 +65,8 @@ def _rotated(batch: Batch) -> tuple[Source, float]:
 
 def _narrowed(batch: Batch) -> tuple[Source, float]:
     """On a square matrix whose rows have the same inner products as those of wide X."""
-    kernel = batch.x.shifted @ batch.x.shifted.T
-    diagonal = np.diagonal(kernel).copy()
-    # Repeated rows make the kernel singular. Adding its own rounding error mends that.
-    for margin in (4, 4 * len(kernel)):
-        np.fill_diagonal(kernel, diagonal + margin * EPS * diagonal.max() + np.finfo(float).tiny)
-        try:
-            square = np.linalg.cholesky(kernel)
-        except np.linalg.LinAlgError:
-            continue
-        narrowed = _standing_in(batch, square)
-        return SharedGram(narrowed), 3 * margin * diagonal.max()
-    return _rotated(batch)
+    square, blur = square_stand_in(gram_matrix(batch.x.shifted.T))
+    return SharedGram(_standing_in(batch, square)), blur
 
 
 def _standing_in(batch: Batch, X: Array) -> Batch:

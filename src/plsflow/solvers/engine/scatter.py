@@ -85,10 +85,9 @@ class Scatter:
             np.subtract(self.total, out, out=out)
             return
         cells = self.cell_starting_at[left]
-        first, *rest = [self.cell_sums[cell] for cell in cells[cells >= 0]] or [0]
-        np.subtract(self.total, first, out=out)
-        for cell in rest:
-            out -= cell
+        out[:] = self.total
+        for cell in cells[cells >= 0]:
+            out -= self.cell_sums[cell]
 
     def of(self, part: Index) -> FoldProducts:
         batch, folds = self.batch, self.batch.folds

@@ -1,0 +1,124 @@
+"""Whole runs, as a user starts them."""
+
+import json
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import netCDF4
+import numpy as np
+import pandas as pd
+from measuring import duration, row, spectra, table, timed
+
+ROOT = Path(__file__).parents[1]
+PLSFLOW = Path(sys.executable).with_name("plsflow")
+
+
+def _seconds(*command):
+    start = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def _shortest(*command):
+    return timed(lambda: _seconds(*command), 3)[0]
+
+
+def _peak_job(output):
+    """The job that took most memory, from the last line of each log."""
+    peaks = [
+        (int(mb), log.stem)
+        for log in output.rglob("*.log")
+        for mb in re.findall(r"and (\d+) MB\.", log.read_text())
+    ]
+    return "{:,} MB ({})".format(*max(peaks))
+
+
+def _csv(folder, samples, variables):
+    X, Y = spectra(samples, variables)
+    frame = pd.DataFrame(X, columns=1000 + 2 * np.arange(variables)).assign(y=Y)
+    frame.to_csv(file := folder / f"{samples}.csv", index_label="sample", float_format="%.6f")
+    return file
+
+
+def whole_runs():
+    table("Commands", "command", "time", "as a multiple", "largest job")
+    importing = _shortest(sys.executable, "-c", "import xarray, netCDF4")
+    row('`python -c "import xarray, netCDF4"`', duration(importing), "", "")
+    helping = _shortest(PLSFLOW, "--help")
+    row("`plsflow --help`", duration(helping), f"{helping / importing:.2f} imports", "")
+    with TemporaryDirectory() as name:
+        folder, config = Path(name), ROOT / "config" / "config.yaml"
+        example = min(_seconds(PLSFLOW, "run", config, "--out", folder / run) for run in "abc")
+        row(
+            "the example",
+            duration(example),
+            f"{example / importing:.1f} imports",
+            _peak_job(folder / "a"),
+        )
+        again = _shortest(PLSFLOW, "run", config, "--out", folder / "a")
+        row(
+            "the example again, with nothing to do",
+            duration(again),
+            f"{again / importing:.1f} imports",
+            "",
+        )
+        model, new = (
+            folder / "a" / "meat" / "model.nc",
+            ROOT / "examples" / "tecator" / "tecator.csv",
+        )
+        predicting = _shortest(PLSFLOW, "predict", model, new)
+        row(
+            "`plsflow predict` on the example",
+            duration(predicting),
+            f"{predicting / importing:.1f} imports",
+            "",
+        )
+        for shape in ((1000, 1000), (10_000, 500)):
+            out = folder / str(shape[0])
+            seconds = _seconds(PLSFLOW, "run", _csv(folder, *shape), "-y", "y", "--out", out)
+            row(
+                "{:,} x {:,} spectra, defaults".format(*shape),
+                duration(seconds),
+                f"{seconds / example:.1f} examples",
+                _peak_job(out),
+            )
+
+
+def write_netcdf(file, samples, variables):
+    """A tenth at a time, so that the largest table is never whole in memory."""
+    with netCDF4.Dataset(file, "w") as target:
+        for dim, size in (("sample", samples), ("variable", variables)):
+            target.createDimension(dim, size)
+        target.createVariable("variable", "f8", ("variable",))[:] = 1000.0 + np.arange(variables)
+        X, y = (
+            target.createVariable("X", "f8", ("sample", "variable")),
+            target.createVariable("y", "f8", ("sample",)),
+        )
+        for part, rows in enumerate(np.array_split(np.arange(samples), 10)):
+            values, response = spectra(len(rows), variables, draw=part)
+            X[rows[0] : rows[-1] + 1], y[rows[0] : rows[-1] + 1] = values, response[:, 0]
+
+
+def large_runs():
+    table("Large data through the workflow, one recipe", "table", "its size", "time", "largest job")
+    for samples, variables in ((200_000, 200), (2_000_000, 200), (500, 200_000)):
+        with TemporaryDirectory() as name:
+            folder = Path(name)
+            write_netcdf(folder / "large.nc", samples, variables)
+            config = {
+                "datasets": {"large": {"file": "large.nc", "responses": ["y"]}},
+                "recipes": {"snv": ["snv"]},
+            }
+            (folder / "config.yaml").write_text(json.dumps(config))
+            seconds = _seconds(PLSFLOW, "run", folder / "config.yaml")
+            size = f"{samples * variables * 8 / 1e6:,.0f} MB"
+            row(
+                f"{samples:,} x {variables:,}",
+                size,
+                duration(seconds),
+                _peak_job(folder / "results"),
+            )

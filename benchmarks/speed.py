@@ -1,0 +1,27 @@
+"""Time plsflow beside its peers: `python benchmarks/speed.py [SECTION ...]`.
+
+Every section runs by default but `scale`, which needs 15 GB of disk. The real tables are read from
+the folder that PLSFLOW_REFERENCE_DATA names, if it is set.
+"""
+
+import sys
+
+import commands
+import features
+import library
+
+SECTIONS = {
+    "pls": library.pls_cross_validation,
+    "tables": library.other_tables,
+    "linear": library.pcr_and_mlr,
+    "search": library.nesting_and_permutations,
+    "fit": library.one_fit,
+    "predict": library.prediction,
+    "features": features.each_feature,
+    "commands": commands.whole_runs,
+    "scale": commands.large_runs,
+}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or [name for name in SECTIONS if name != "scale"]:
+        SECTIONS[name]()
