@@ -1,4 +1,4 @@
-"""Variable selection, classes and OPLS: whether selection is honest and helps, and what all cost.
+"""Variable selection: whether it is honest, whether it helps, and what it costs.
 
 Usage: python benchmarks/selection.py [--times]   (--times leaves out the studies)
 """
@@ -120,7 +120,7 @@ def time_intervals(shapes=((60, 401), (200, 1000), (1000, 400))):
 
 def time_features():
     table(
-        "Selection, classes, OPLS and blocks at 60 x 401 (CPU time, one thread)",
+        "Selection, classes and blocks at 60 x 401 (CPU time, one thread)",
         *("feature", "fit", "10-fold cross-validation", "nested, with 99 permutations"),
     )
     X, Y = spectra(60, 401)
@@ -130,7 +130,6 @@ def time_features():
     features = {step: (X, y, {"recipe": [step]}) for step in SELECTIONS} | {
         "no selection": (X, y, {"recipe": []}),
         "three classes": (X, grades, {"recipe": []}),
-        "opls": (X, y, {"method": "opls"}),
         "block_scale": (blocks, y, {"recipe": ["autoscale", "block_scale"]}),
     }
     for name, (predictors, response, options) in features.items():
@@ -138,7 +137,7 @@ def time_features():
             partial(call, predictors, response, **options)
             for call in (plsflow.fit, plsflow.cross_validate)
         ]
-        if predictors is X and "recipe" in options:
+        if predictors is X:
             calls.append(partial(analysed, X, response, options["recipe"], 99))
         times = [duration(cpu_time(call, 0.2)[0]) for call in calls]
         row(name, *times, *[""] * (3 - len(times)))

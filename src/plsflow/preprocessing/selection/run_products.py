@@ -32,8 +32,8 @@ class RunProducts:
     @staticmethod
     def suit(trials: Trials, variables: int) -> bool:
         """Whether trials on this many variables are quicker from products than from the rows."""
-        _, sets, samples = trials.weights.shape
-        return variables <= 3 * samples and sets * trials.offered.size * variables <= _MOST_CELLS
+        cells = trials.multipliers.size * variables
+        return variables <= 3 * len(trials.y) and cells <= _MOST_CELLS
 
     @classmethod
     def of(cls, trials: Trials, runs: Mask) -> "RunProducts":

@@ -120,12 +120,12 @@ class Trials:
     def fit(self, kept: Mask | None = None) -> "Fits":
         """A model for each subset in `kept` (fold, subset, set or 1, variable), on each set."""
         kept = self.offered[:, None, None] if kept is None else kept
-        needed = kept.any(axis=2)
+        needed = np.asarray(kept.any(axis=2))
         width = int(needed.sum(axis=-1).max())
         if 2 * width > len(self.columns):
             # Copies of most of X would cost more than multiplying by zeros.
             width, subsets = len(self.columns), self.columns[None]
-            places = np.broadcast_to(np.arange(width), needed.shape)[:, :, None]
+            places: Index = np.broadcast_to(np.arange(width), needed.shape)[:, :, None]
         else:
             places = packed(needed)[0][:, :, None]
             subsets = self.columns[places.reshape(-1, width)]

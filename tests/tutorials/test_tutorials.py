@@ -1,0 +1,68 @@
+"""Follow docs/tutorials.md as a reader would, and check what it says of the results."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+MANUAL = Path(__file__).parents[2] / "docs" / "tutorials.md"
+SECTIONS = dict(part.split("\n", 1) for part in MANUAL.read_text("utf-8").split("\n## ")[1:])
+
+
+def follow(title, folder):
+    """Run the section's shell blocks, and save each other block under the name before it."""
+    text = SECTIONS[title]
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    for block in re.finditer(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        language, body = block.groups()
+        if language == "sh":
+            done = subprocess.run(
+                ["sh", "-ec", body],
+                cwd=folder,
+                env=os.environ | {"PATH": path},
+                capture_output=True,
+            )
+            assert done.returncode == 0, done.stderr.decode()
+        else:
+            name = re.findall(r"Save this as `(.+?)`", text[: block.start()])[-1]
+            (folder / name).write_text(body)
+    mentioned = re.findall(r"`([\w/]+\.(?:csv|html|yaml))`", text)
+    assert [name for name in mentioned if not (folder / name).is_file()] == []
+    [summary] = folder.glob("results/*/summary.json")
+    [figures] = json.loads(summary.read_text("utf-8"))["responses"].values()
+    return figures
+
+
+def stated(title, pattern):
+    return float(re.search(pattern.replace("#", r"([\d.]*\d)"), SECTIONS[title]).group(1))
+
+
+def test_the_nir_tutorial_gives_the_errors_that_it_states(tmp_path):
+    title = "NIR calibration"
+    figures = follow(title, tmp_path)
+    nested, test = (stated(title, f"{kind} error, about #%") for kind in ("nested", "test"))
+    assert [figures["rmse_nested"], figures["rmsep"]] == pytest.approx([nested, test], abs=0.1)
+    assert "derivative 1" in figures["recipe"]
+    assert len(pd.read_csv(tmp_path / "predicted.csv")) == 215
+
+
+def test_the_signalling_tutorial_finds_the_simulated_causes(tmp_path):
+    title = "Signalling time courses"
+    figures = follow(title, tmp_path)
+    assert figures["q2_nested"] == pytest.approx(stated(title, "Q² is about #"), abs=0.02)
+    table = pd.read_csv(tmp_path / "results/cues/variables.csv", index_col="variable")
+    late = table.coefficient.filter(regex="@(120|240)")
+    assert (late.idxmax()[:3], late.idxmin()[:3]) == ("JNK", "Akt")
+
+
+def test_the_classification_tutorial_grades_as_well_as_it_states(tmp_path):
+    title = "Classification"
+    figures = follow(title, tmp_path)
+    assert 100 * figures["accuracy_nested"] == pytest.approx(stated(title, "About #%"), abs=2)
+    graded, grades = (pd.read_csv(tmp_path / name) for name in ("graded.csv", "grades.csv"))
+    assert (graded.predicted == grades.grade).mean() > 0.8
