@@ -43,6 +43,10 @@ rule all:
 
 onstart:
     plan.remove_outdated()
+    if workflow.local_exec:
+        # The limit on jobs per second polls while any job waits, and delays the exit. No option
+        # turns it off, and a span of 0 s makes it take a whole core.
+        workflow.scheduler.job_rate_limiter = None
 
 
 # `plsflow run` brings its own plan, and tells the outcome itself.

@@ -25,6 +25,8 @@ DELIVERABLES = (
     "coefficients.csv",
     "candidates.csv",
     "variables.csv",
+    "scores.csv",
+    "loadings.csv",
 )
 SUBFOLDERS = ("steps", "logs", "figures", "new_samples")
 

@@ -4,6 +4,5 @@ keep-going: true # One bad dataset does not stop the others.
 rerun-incomplete: true
 nolock: true # plsflow holds a lock of its own, which a killed run cannot leave behind.
 scheduler: greedy # The default starts a solver for every decision.
-max-jobs-per-timespan: 100/0s # Any real span is waited out at the end of the run.
 # All but the source cache, which would need a writable home.
 shared-fs-usage: [persistence, input-output, software-deployment, sources, storage-local-copies]
