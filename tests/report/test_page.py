@@ -117,6 +117,12 @@ def test_noise_gets_a_finished_report_that_says_no(tmp_path):
     assert "response-1-permutations" in report.figures
 
 
+def test_a_model_that_barely_predicts_is_called_weak(tmp_path):
+    # The signal's variance is 5 and the noise's 25, so Q2 is near 1/6.
+    frame = linear_table(list("abc"), rows=300, noise=5)
+    assert "The model is weak" in analysed(tmp_path, frame, {"responses": "y"}, methods="mlr").text
+
+
 def test_two_samples_get_the_lectures_equation_and_no_error(tmp_path):
     (tmp_path / "erk.csv").write_text("sample,e1,e2,e3,fos,jun\nEGF,4,4,2,0,1\nNGF,2,4,4,1,2\n")
     dataset = {"file": tmp_path / "erk.csv", "responses": ["fos", "jun"]}

@@ -8,6 +8,7 @@ from plsflow.models.labelling import Variables
 from plsflow.solvers.arrays import Mask
 
 _SIGNIFICANCE = 0.05
+_WEAK_Q2 = 0.3
 
 
 def verdict(
@@ -29,6 +30,10 @@ def verdict(
         return {"verdict": "no predictive model", "attention": []}
 
     attention = []
+    if "classes" not in summary and honest["r2"] < _WEAK_Q2:
+        attention.append(
+            f"The model is weak: it explains {honest['r2']:.0%} of the held-out samples' variance."
+        )
     if still_falling:
         attention.append(
             "The cross-validated error is still falling at max_components. A higher limit may give"

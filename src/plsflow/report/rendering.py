@@ -6,7 +6,6 @@ from typing import Any
 from plsflow.report import wording
 
 _FILTERS = (
-    "amount",
     "counted",
     "fraction",
     "method_name",

@@ -32,7 +32,7 @@ def score(response: Response, kind: str) -> str:
     figures = response.summary["figures"][kind]
     if response.classes:
         return percent(figures["accuracy"])
-    return amount(figures["rmse"], response.units)
+    return amount(figures["rmse"], response.units).replace(" ", "\N{NO-BREAK SPACE}", 1)
 
 
 def _p(p: float) -> str:

@@ -10,8 +10,6 @@ from plsflow.report.figures.variables import Interval, Layout, heading
 from plsflow.report.results import Response, Results
 from plsflow.report.wording import shortened, titled
 
-_MOST_CLASSES = 8
-
 
 def coefficients(results: Results, response: Response) -> Iterator[Chart]:
     """Named variables may differ in units, so theirs are shown per standard deviation."""
@@ -21,7 +19,7 @@ def coefficients(results: Results, response: Response) -> Iterator[Chart]:
     if response.units:
         quantity = titled(quantity, response.units + " per unit" * layout.spectral)
     kinds = [kind for kind in ("bootstrap", "jackknife") if f"{kind}_lower" in response]
-    for place, column in list(enumerate(columns))[-_MOST_CLASSES:]:
+    for place, column in enumerate(columns):
         interval = None
         # The results hold intervals for the last column alone.
         if kinds and place == len(columns) - 1:

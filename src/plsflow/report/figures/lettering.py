@@ -91,7 +91,7 @@ def write_names(canvas: Canvas, plot: Plot, marks: Sequence[Mark]) -> None:
         text, spot = fitted(name, 18), plot.place(x, y)
         size = np.array([length(text, _SMALL), _SMALL])
         for rise, side in product((-2.5, 3.5, -9), (1, -1)):
-            anchor = spot + np.array([4.5 * side, rise])
+            anchor = spot + np.array([5 * side, rise])
             low = anchor - (size[0] * (side < 0), 1)
             high = low + size
             covers = ((taken[:, :2] < high) & (taken[:, 2:] > low)).all(axis=1).any()

@@ -64,5 +64,5 @@ def contributions(results: Results, group: Group) -> Iterator[Chart]:
         title = "Why the worst samples are flagged"
         yield Chart("contributions", title, reading, layout.ruler, Ruler(quantity), lines)
     else:
-        title = f"Why {shortened(samples[first], 30)} is flagged"
+        title = f"Why sample {shortened(samples[first], 30)} is flagged"
         yield layout.chart(heading("contributions", title, quantity, reading), parts[first])
