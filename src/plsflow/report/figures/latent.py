@@ -10,7 +10,7 @@ from plsflow.report.figures.palette import BLUE, GREY, PALE, RED, Scale, series
 from plsflow.report.figures.samples import colouring, sample_points, thinned
 from plsflow.report.figures.variables import Layout, heading
 from plsflow.report.results import Group, Response, Results, Values, as_text, largest
-from plsflow.report.wording import number, percent
+from plsflow.report.wording import number, percent, shortened
 
 _CROSS = (Guide(x=0, colour=PALE), Guide(y=0, colour=PALE))
 
@@ -105,7 +105,9 @@ def weights(results: Results, response: Response) -> Iterator[Chart]:
     stretch = np.abs(of_x[:, :2]).max() / (np.abs(of_y[:, :2]).max() or 1)
     stretch = 1 if 0.4 < stretch < 2.5 else float(f"{stretch:.1g}")
     of_y, names = of_y * stretch, response.labels("y_column")
-    label = "Y loadings, c" + (f" \N{MULTIPLICATION SIGN} {number(stretch, 1)}" * (stretch != 1))
+    # A crowded plot may have no room for the name beside its point.
+    label = f"{shortened(names[0], 20) if len(names) == 1 else 'Y loadings'}, c"
+    label += f" \N{MULTIPLICATION SIGN} {number(stretch, 1)}" * (stretch != 1)
     reading = "Predictors far out in a response's direction raise it, and those opposite lower it."
     if of_x.shape[1] > 1:
         predictors, scale = _variable_points(layout, of_x[:, 0], of_x[:, 1], "X weights, w*")
