@@ -9,6 +9,7 @@ import sys
 import commands
 import features
 import library
+import selection
 
 SECTIONS = {
     "pls": library.pls_cross_validation,
@@ -18,6 +19,7 @@ SECTIONS = {
     "fit": library.one_fit,
     "predict": library.prediction,
     "features": features.each_feature,
+    "selection": selection.times,
     "commands": commands.whole_runs,
     "scale": commands.large_runs,
 }

@@ -11,7 +11,7 @@ from plsflow.analysis import portrait, verdict
 from plsflow.analysis.preprocess import imputing
 from plsflow.analysis.ranking import Field
 from plsflow.analysis.workbench import Workbench
-from plsflow.diagnostics.predictor import Predictor, Target
+from plsflow.diagnostics.predictor import Target
 from plsflow.diagnostics.refits import HeldOut, limits_of
 from plsflow.diagnostics.variables import jackknife_intervals
 from plsflow.metadata import attributes
@@ -41,6 +41,7 @@ class Finaliser:
         self.chosen = self.choices[0] if self.choices else field.unvalidated_choice()
         self.target = self._target(self.chosen)
         self.variables: Variables = {}
+        self.ratios: Array | None = None
         self.figures: dict[str, Any] = {}
 
     def _target(self, candidate: int) -> Target:
@@ -58,14 +59,17 @@ class Finaliser:
 
     def finish(self, repeats: Mask) -> tuple[Finished, xr.Dataset]:
         bench, study, target = self.bench, self.study, self.target
+        # Refits come first, so that their copies of X are gone when the final fit makes its own.
+        validated = self._validate() if self.contests else None
         data = bench.data(target.plan)
         fit = target.fit(data)
         predictor = target.predictor(data, fit)
         measures = bench.measure(target.plan, predictor, study.everything)
         own = portrait.rows_of(measures, study.train)
         reference = target.reference(bench.responses.values)
-        if self.contests:
-            held = self._validate(predictor)
+        if validated:
+            held, estimates = validated
+            self.variables |= jackknife_intervals(predictor.coefficients[:, -1], estimates)
             limits = limits_of(predictor, held, reference, study.weights)
             limits = replace(limits, margin=limits.margin * self._optimism())
         else:
@@ -116,31 +120,36 @@ class Finaliser:
         self.variables[name] = (("sample",), outcome)
         self.figures[name] = self._figures(predicted, outcome, self.study.all_weights)
 
-    def _validate(self, predictor: Predictor) -> HeldOut:
+    def _validate(self) -> tuple[HeldOut, Array]:
+        """The winner's held-out rows, and its jackknife estimates."""
         bench, target, folds = self.bench, self.target, self.bench.outer_folds
-        held, predictors = bench.held_out([target] * len(folds))
+        width = self.columns.stop - self.columns.start
+        held = bench.held_out(dict.fromkeys(folds, target), width)
         self._record("cross_validated", *bench.cross_validated(target, held))
-        estimates = bench.jackknife_estimates(target, predictors)[..., -1]
-        self.variables |= jackknife_intervals(predictor.coefficients[:, -1], estimates)
+        estimates = bench.jackknife_estimates(target, held)[..., -1]
+        self.ratios = bench.sequential_ratios(target, 0)
         if target.plan.chain.selects:
-            kept = np.mean([own.x_multipliers != 0 for own in predictors.values()], axis=0)
-            self.variables["selection_frequency"] = (("variable",), kept)
+            self.variables["selection_frequency"] = (("variable",), np.mean(held.used, axis=0))
         if len(self.choices) > 1:
             picks = [self.choices[fold + 1] for fold in folds]
-            same = {
-                f: predictors[f]
+            others = {
+                f: self._target(pick)
                 for f, pick in zip(folds, picks, strict=True)
-                if pick == self.chosen
+                if pick != self.chosen
             }
-            nested = bench.held_out([self._target(pick) for pick in picks], same)[0]
-            self._record("nested", nested.predicted, nested.outcome)
+            nested, differs = bench.held_out(others, width), np.isin(bench.splits.outer, [*others])
+            self._record(
+                "nested",
+                np.where(differs[:, None], nested.predicted, held.predicted),
+                np.where(differs, nested.outcome, held.outcome),
+            )
             counts = np.bincount(picks, minlength=len(self.field.table))
             self.variables["outer_wins"] = (("candidate",), counts)
         self.variables["shuffled_error"] = (
             ("shuffle",),
             self._error(self.field.lowest_shuffled(self.place)),
         )
-        return held
+        return held, estimates
 
     def _optimism(self) -> float:
         """By how much the choice has flattered the winner's own cross-validation."""
@@ -228,8 +237,8 @@ class Finaliser:
             if fit[0] > 0:
                 held_out = contest.press[self.chosen] / contest.counts.sum()
                 found["q2"] = 1 - held_out / (fit[0] / self._count())
-                if (ratios := self._sequential_ratios(0, self.chosen)) is not None:
-                    found["q2_cumulative"] = 1 - np.prod(ratios)
+                if self.ratios is not None:
+                    found["q2_cumulative"] = 1 - np.prod(self.ratios)
             lowest = self._error(contest.total[contest.best] / contest.counts.sum())
             found["lowest_cv_error"] = lowest
             if len(shuffled := self.variables["shuffled_error"][1]):

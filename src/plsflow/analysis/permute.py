@@ -14,7 +14,7 @@ from plsflow.validation.partitions import Schedule
 from plsflow.validation.shuffling import shuffled_response
 
 _PREDICTED_CELLS = 45_000_000
-_RESPONSE_CELLS = 20_000_000
+_RESPONSE_CELLS = 40_000_000
 
 
 def permute(
@@ -74,8 +74,11 @@ def permute(
     result = np.empty((len(shuffles), len(study.names)))
     for task in study.tasks:
         for part in spans(len(shuffles), _RESPONSE_CELLS // (len(study.Y) * task.width)):
-            Y = np.hstack([shuffled(task, number) for number in shuffles[part]])
+            Y = np.empty((len(study.Y), len(shuffles[part]) * task.width))
+            for place, number in enumerate(shuffles[part]):
+                Y[:, place * task.width : (place + 1) * task.width] = shuffled(task, number)
             by_entrant = for_each(field, partial(lowest, task, Y), "Permuting")
             result[part, task.places] = np.min(by_entrant, axis=0)
+            del Y  # before the next is made
     coordinates = {"shuffle": np.array(shuffles), "response": study.names}
     return xr.Dataset({"lowest_loss": (("shuffle", "response"), result)}, coordinates)

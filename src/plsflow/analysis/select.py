@@ -28,6 +28,8 @@ def select(
     study = Study(data)
     plan = Splits.of(splits, study.train)
     repeats = splits["repeats_training"].values
+    root = overview.root(study, splits, recipes, choice)
+    pca = overview.principal_plane(study, plan, recipes, models)
     finished, groups = {}, {}
     if study.tasks:
         field = Field(recipes, models)
@@ -37,9 +39,9 @@ def select(
                 finaliser = Finaliser(bench, field, place, choice, seed)
                 finished[place], groups[place] = finaliser.finish(repeats)
     tree = {
-        "/": overview.root(study, splits, recipes, choice),
+        "/": root,
         "data": overview.data_as_read(study, repeats),
-        "pca": overview.principal_plane(study, plan, recipes, models),
+        "pca": pca,
         **{f"response_{place}": groups[place] for place in sorted(groups)},
     }
     model = model_tree([finished[place] for place in sorted(finished)], study.facts["reading"])

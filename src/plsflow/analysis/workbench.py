@@ -1,6 +1,6 @@
 """Fit chosen models, and measure the dataset's real rows with them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -58,23 +58,19 @@ class Workbench:
             parts.append((found.predicted, found.t2, found.q, found.scores[:, :3].copy()))
         return Measures(*(np.concatenate(kind) for kind in zip(*parts, strict=True)))
 
-    def held_out(
-        self, targets: Sequence[Target], known: dict[int, Predictor] | None = None
-    ) -> tuple[HeldOut, dict[int, Predictor]]:
-        """Each outer fold's rows, measured by its target. `known` folds are not refitted."""
-        by_fold = dict(zip(self.outer_folds, targets, strict=True))
-        predictors = {
-            fold: (known or {}).get(fold) or target.predictor(self.data(target.plan, fold))
-            for fold, target in by_fold.items()
-        }
+    def held_out(self, targets: Mapping[int, Target], width: int) -> HeldOut:
+        """The rows of these outer folds, each measured by its own target."""
 
-        def measure(fold: int, rows: Index) -> Measures:
-            plan = by_fold[fold].plan
+        def refit(fold: int, rows: Index) -> tuple[Predictor, Measures]:
+            plan = targets[fold].plan
+            predictor = targets[fold].predictor(self.data(plan, fold))
             if (own := self.rows(plan)).condensed:
-                return self.measure(plan, predictors[fold], self.study.training.subset(rows))
-            return predictors[fold].measure(own.table.rows(rows))
+                return predictor, self.measure(plan, predictor, self.study.training.subset(rows))
+            return predictor, predictor.measure(own.table.rows(rows))
 
-        return HeldOut.of(predictors, self.splits.outer, measure), predictors
+        # In this order each recipe's rows are made once.
+        folds = sorted(targets, key=lambda fold: targets[fold].plan.chain.label())
+        return HeldOut.of(folds, self.splits.outer, width, refit)
 
     def cross_validated(self, target: Target, outer: HeldOut) -> tuple[Array, Array]:
         """Predictions and outcomes in the final choice's first partition."""
@@ -83,7 +79,8 @@ class Workbench:
             return outer.predicted, outer.outcome
         study, Y = self.study, self.responses.values
         schedule = Schedule.of(final[None], study.weights, splits.forward)
-        table = study.training.whole(plan.chain.head)
+        rows = self.rows(plan)
+        table = study.training.whole(plan.chain.head) if rows.condensed else rows.table
         units = study.selection_units if plan.chain.selects else None
         setting = held_out.Setting(table, plan.chain.tail, plan.components, plan.scale_y, units)
         problem = (setting, [plan.method], Y, Y.shape[1], schedule.folds)
@@ -100,11 +97,11 @@ class Workbench:
         evaluated = np.where(entries >= 0, 1, np.nan)
         return predicted.T[entries] * evaluated[:, None], outcome[entries] * evaluated
 
-    def jackknife_estimates(self, target: Target, outer: dict[int, Predictor]) -> Array:
+    def jackknife_estimates(self, target: Target, outer: HeldOut) -> Array:
         """Coefficients (fold, variable, column), each without one of the final choice's folds."""
         final, splits = self._refitted_partition(0), self.splits
         if np.array_equal(final, splits.outer) and not splits.forward:
-            return np.array([predictor.coefficients for predictor in outer.values()])
+            return np.array(outer.coefficients)
         data, labels = self.data(target.plan), final[self.rows(target.plan).origin]
         return np.array(
             [target.coefficients(without_fold(data, labels, f)) for f in range(final.max() + 1)]

@@ -9,35 +9,43 @@ from plsflow.diagnostics.limits import Limits
 from plsflow.diagnostics.predictor import Measures, Predictor, Target
 from plsflow.models.fitting import Data
 from plsflow.models.units import units_of
-from plsflow.solvers.arrays import Array, Index
+from plsflow.solvers.arrays import Array, Index, Mask
 from plsflow.validation.partitions import DEFAULT_FOLDS, dealt, renumbered
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """What models that never saw each row make of it. NaN where no fold evaluates the row."""
+    """What models that never saw each row make of it. NaN where no fold evaluates the row.
+
+    Of each fold's model only the `coefficients` and the variables that it `used` are kept.
+    """
 
     predicted: Array
     outcome: Array
     t2: Array
     q: Array
+    coefficients: list[Array]
+    used: list[Mask]
 
     @classmethod
     def of(
         cls,
-        predictors: dict[int, Predictor],
+        folds: Iterable[int],
         partition: Index,
-        measure: Callable[[int, Index], Measures],
+        width: int,
+        refit: Callable[[int, Index], tuple[Predictor, Measures]],
     ) -> "HeldOut":
-        width = len(next(iter(predictors.values())).y_mean)
         predicted = np.full((len(partition), width), np.nan)
         outcome, t2, q = np.full((3, len(partition)), np.nan)
-        for fold, predictor in predictors.items():
+        coefficients, used = [], []
+        for fold in folds:
             rows = np.flatnonzero(partition == fold)
-            found = measure(fold, rows)
+            predictor, found = refit(fold, rows)
             predicted[rows], t2[rows], q[rows] = found.predicted, found.t2, found.q
             outcome[rows] = predictor.outcome(found.predicted)[:, 0]
-        return cls(predicted, outcome, t2, q)
+            coefficients.append(predictor.coefficients)
+            used.append(predictor.x_multipliers != 0)
+        return cls(predicted, outcome, t2, q, coefficients, used)
 
 
 def without_fold(data: Data, partition: Index, fold: int, forward: bool = False) -> Data:
@@ -77,11 +85,12 @@ def own_limits(target: Target, data: Data, predictor: Predictor) -> Limits:
     partition[usable] = dealt(units[usable], DEFAULT_FOLDS if usable.sum() < 500 else 5)
     if partition.max() < 2:
         return limits_of(predictor, predictor.measure(data.table), reference, data.weights)
-    folds = range(partition.max() + 1)
-    predictors = {fold: target.predictor(without_fold(data, partition, fold)) for fold in folds}
-    held = HeldOut.of(
-        predictors, partition, lambda f, rows: predictors[f].measure(data.table.rows(rows))
-    )
+
+    def refit(fold: int, rows: Index) -> tuple[Predictor, Measures]:
+        own = target.predictor(without_fold(data, partition, fold))
+        return own, own.measure(data.table.rows(rows))
+
+    held = HeldOut.of(range(partition.max() + 1), partition, len(predictor.y_mean), refit)
     return limits_of(predictor, held, reference, data.weights)
 
 

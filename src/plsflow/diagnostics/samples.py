@@ -7,7 +7,7 @@ from plsflow.diagnostics.predictor import Measures, Predictor
 from plsflow.models.fitting import Data
 from plsflow.models.labelling import Variables
 from plsflow.preprocessing.chain import Table
-from plsflow.solvers.arrays import Array, reciprocal
+from plsflow.solvers.arrays import Array, reciprocal, row_blocks
 
 
 def sample_diagnostics(
@@ -59,8 +59,10 @@ def sample_diagnostics(
 
 
 def _q_limits(predictor: Predictor, data: Data) -> Array:
-    E = predictor.residuals(predictor.chain.apply(data.table, predictor.states))[2]
-    E = np.nan_to_num(E, copy=False)
+    E = np.empty((len(data.weights), len(predictor.x_mean)))
+    for rows in row_blocks(len(E), E.shape[1], cells=4_000_000):
+        table = predictor.chain.apply(data.table.rows(rows), predictor.states)
+        E[rows] = np.nan_to_num(predictor.residuals(table)[2], copy=False)
     E *= np.sqrt(data.weights / max(data.weights.sum() - 1, 1e-9))[:, None]
     return jackson_mudholkar(E @ E.T if len(E) < E.shape[1] else E.T @ E)
 

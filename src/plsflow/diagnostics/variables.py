@@ -12,7 +12,8 @@ from plsflow.solvers.arrays import Array, reciprocal
 def variable_diagnostics(fitted: Fitted, columns: slice, predictor: Predictor) -> Variables:
     """VIP needs components, so MLR has none."""
     training, factors, count = fitted.training, fitted.solution.factors, len(predictor.score_sd)
-    Z, squares = np.nan_to_num(training.Z), training.lengths**2
+    Z = np.nan_to_num(training.Z) if np.ndim(training.x.count) else training.Z
+    squares = training.lengths**2
     fitted_values = Z @ (predictor.coefficients * reciprocal(training.multipliers)[:, None])
     weighted = fitted_values.T * training.weights
     ratios = importance.selectivity_ratio(

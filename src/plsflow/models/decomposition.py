@@ -13,7 +13,7 @@ from plsflow.preprocessing.chain import Chain, Table
 from plsflow.preprocessing.recipes import Written, one_chain
 from plsflow.solvers.arrays import RANK_TOLERANCE, Array, fixed_signs, reciprocal
 from plsflow.solvers.centring import Training, centre, rounding
-from plsflow.solvers.svd import null_basis, numerical_rank, sparse_basis, thin_svd
+from plsflow.solvers.svd import leading_svd, null_basis, numerical_rank, sparse_basis, thin_svd
 
 _GAP_MEND = 'Fill it in, or add "impute" to the recipe.'
 _LARGEST_BASIS = 20_000
@@ -45,18 +45,26 @@ def principal_components(
     noise = rounding(columns.mean, columns.count)
     if rescale:
         multipliers = rescale(columns.sd)
-        Z, noise = Z * multipliers, noise * multipliers
+        Z, noise = np.multiply(Z, multipliers, out=columns.values), noise * multipliers
     rooted = Z if (weights == 1).all() else Z * np.sqrt(weights)[:, None]
-    _, values, Vt = thin_svd(rooted, left=False)
+    if loadings and rooted is Z:
+        values, Vt, scores = leading_svd(Z, loadings)
+    else:
+        values, Vt, scores = *thin_svd(rooted, left=False)[1:], None
     rank = numerical_rank(values, Vt, len(Z), noise)
-    Vt *= fixed_signs(Vt)[:, None]
+    signs = fixed_signs(Vt)
+    Vt *= signs[:, None]
+    if scores is None:
+        scores = Z @ Vt.T
+    else:
+        scores[:, : len(signs)] *= signs
     explained = values**2 / (values @ values or 1)
     # Centring itself takes one dimension from the rows, which is no fault of the data.
     full = min(len(Z) - center, Z.shape[1])
     condition = values[0] / values[rank - 1] if rank >= max(full, 1) else np.inf
     variables = {
         "singular_values": (("component",), values),
-        "scores": (("sample", "component"), Z @ Vt.T),
+        "scores": (("sample", "component"), scores),
         "loadings": (("variable", "leading" if loadings else "component"), Vt[:loadings].T),
         "explained": (("component",), explained),
         "cumulative": (("component",), np.cumsum(explained)),

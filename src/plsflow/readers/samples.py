@@ -143,7 +143,7 @@ class _Columns:
         return self.lab.take(self.lab_rows[rows]), self.lab.column(name, option), rows
 
 
-def stand_in_labels(role: str, ids: Texts, known: Texts) -> Texts:
+def stand_in_labels(role: str, ids: Texts, known: Texts) -> Labels:
     """Labels for rows that no fold will fit: a group each, no new fold, and a weight of 1."""
     if role == "weight":
         return np.ones(len(ids))

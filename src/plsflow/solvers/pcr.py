@@ -4,12 +4,12 @@ import numpy as np
 
 from plsflow.solvers.centring import Training
 from plsflow.solvers.solution import Factors, Solution, response_scores
-from plsflow.solvers.svd import numerical_rank, thin_svd
+from plsflow.solvers.svd import leading_svd, numerical_rank
 
 
 def solve(training: Training, components: int) -> Solution:
     """B = P pinv(T) Y."""
-    _, values, Vt = thin_svd(training.rooted(training.Z), left=False)
+    values, Vt, _ = leading_svd(training.rooted(training.Z), components)
     found = numerical_rank(values[:components], Vt[:components], len(training.Z), training.noise)
     loadings = Vt[:found]
     scores = loadings @ training.Z.T

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from plsflow.solvers.arrays import EPS, Array
+from plsflow.solvers.arrays import EPS, Array, spans
+
+_LARGE_CELLS = 2_000_000
 
 
 def triangular_factor(A: Array) -> Array:
@@ -25,13 +27,33 @@ def thin_svd(A: Array, left: bool = True) -> tuple[Array, Array, Array]:
     return U, values, Vt.take(np.argsort(order), axis=1)
 
 
+def leading_svd(A: Array, count: int) -> tuple[Array, Array, Array | None]:
+    """All singular values, the first rows of V', and A V if that came on the way.
+
+    A large, wide matrix is taken in blocks of columns, since LAPACK would copy it three times.
+    """
+    rows, columns = A.shape
+    if columns < 4 * rows or A.size < _LARGE_CELLS:
+        _, values, Vt = thin_svd(A, left=False)
+        return values, Vt, None
+    R: Array = np.empty((0, rows))
+    for block in spans(columns, 16 * rows):
+        R = triangular_factor(np.vstack([R, A[:, block].T]))
+    U, values, turn = thin_svd(R.T)
+    # In order, so that small directions lose the trace that rounding leaves of large ones.
+    V, triangle = np.linalg.qr((U[:, :count].T @ A).T)
+    return values, V.T * np.where(np.diag(triangle) < 0, -1, 1)[:, None], R.T @ turn.T
+
+
 def numerical_rank(
     values: Array, Vt: Array, rows: int, noise: Array | None = None, tolerance: float = 0
 ) -> int:
     """Count singular values above the rounding of the SVD and of the stored columns (`noise`)."""
     limit = max(tolerance, max(rows, Vt.shape[1]) * EPS) * values.max(initial=0)
     if noise is not None:
-        limit = limit + np.sqrt(Vt**2 @ noise**2)
+        along = np.full(len(values), np.mean(noise**2))
+        along[: len(Vt)] = Vt**2 @ noise**2
+        limit = limit + np.sqrt(along)
     return int(np.logical_and.accumulate(values > limit).sum())
 
 

@@ -19,7 +19,7 @@ def press_ratios(fitted: Fitted, columns: slice, partition: Index) -> Array | No
     """
     training, factors = fitted.training, fitted.solution.factors
     assert factors is not None
-    X, Y, weights = training.Z.copy(), training.Y.copy(), training.weights
+    X, Y, weights = training.x.values * training.multipliers, training.Y.copy(), training.weights
     if np.isnan(X).any() or np.isnan(Y).any():
         return None
     folds = np.unique(partition[partition >= 0])
@@ -31,7 +31,8 @@ def press_ratios(fitted: Fitted, columns: slice, partition: Index) -> Array | No
         )
         if (before := np.sum(weights @ Y[:, columns] ** 2)) > 0:
             ratios[a] = press / before
-        X -= np.outer(scores, factors.x_loadings[a])
+        for rows in row_blocks(len(X), X.shape[1]):
+            X[rows] -= np.outer(scores[rows], factors.x_loadings[a])
         Y -= np.outer(scores, factors.y_loadings[a])
     return ratios
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from plsflow.solvers.arrays import Array, Index, reciprocal
+from plsflow.solvers.arrays import Array, Index, reciprocal, row_blocks
 from plsflow.solvers.centring import Rescale, centre, deviations, robust_centre, rounding
 from plsflow.solvers.engine.folds import Folds
 
@@ -46,6 +46,15 @@ class Columns:
         rows = self.raw.take(index, axis=0)
         rows -= self.shift
         return rows
+
+    def spread_under(self, folds: Folds, part: Index, weights: Array) -> Spread:
+        """From the folds' training weights (fold, sample)."""
+        X = self.shifted
+        squares = np.empty((len(part), X.shape[1]))
+        for block in row_blocks(X.shape[1], len(X), cells=max(200_000, 16 * len(X))):
+            squares[:, block] = weights @ np.square(X[:, block])
+        count = weights.sum(axis=1, keepdims=True)
+        return self.spread(folds, part, count, weights @ X, squares, squares)
 
     def spread(
         self, folds: Folds, part: Index, count: Array, sums: Array, squares: Array, summed: Array

@@ -59,7 +59,7 @@ class ClosedForm:
             return None
         spread, values = np.ptp(X, axis=0), np.sqrt(np.einsum("ij,ij->j", scores, scores))
         noise = 1e-14 * values[0] + np.linalg.norm(rounding(batch.x.shift, len(X)))
-        rank = np.count_nonzero(values > max(1e-9 * values[0], 1e3 * noise))
+        rank = int(np.sum(values > max(1e-9 * values[0], 1e3 * noise)))
         alike = spread.max() < 1e4 * spread.min(where=spread > 0, initial=np.inf)
         if not (rank and alike and values[rank:].max(initial=0) < 10 * noise):
             return None

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 
-from plsflow.solvers.arrays import EPS, Array, Index
+from plsflow.solvers.arrays import EPS, Array, Index, row_blocks
 from plsflow.solvers.centring import centre, rounding
 from plsflow.solvers.engine.batch import Batch, accumulate
 from plsflow.solvers.engine.scatter import Scatter
@@ -79,26 +79,39 @@ class Systems:
         rows = np.flatnonzero(weights)
         weights, both = weights[rows], np.concatenate([rows, evaluated])
         if self.kernel is None:
-            x = centre(batch.x.raw[both], np.concatenate([weights, np.zeros(len(evaluated))]))
-            scale = (x.squares > 0) * (batch.rescale(x.sd) if batch.rescale else 1.0)
-            scale = scale if batch.kept is None else scale * batch.kept[fold]
-            Z = np.multiply(x.values, scale, out=x.values)
-            kernel = (Z @ Z.T)[:, : len(rows)]
+            scale, kernel = self._scaled_kernel(fold, both)
+            kernel = kernel[:, : len(rows)]
         else:
             scale, kernel = np.ones(batch.x.raw.shape[1]), self.kernel[both].take(rows, axis=1)
         magnitudes = np.diagonal(kernel) * weights + np.max(self.stored_noise * scale**2)
         # Centring spreads the rounding of a long row over all the others.
         magnitudes += magnitudes.mean()
         shares, roots = weights / weights.sum(), np.sqrt(weights)
-        if self.kernel is not None:
-            kernel -= shares @ kernel[: len(rows)]
-            kernel -= (kernel @ shares)[:, None]
+        kernel -= shares @ kernel[: len(rows)]
+        kernel -= (kernel @ shares)[:, None]
         if (weights != 1).any():
             kernel *= roots
             kernel[: len(rows)] *= roots[:, None]
         y = centre(batch.y.raw[rows], weights)
         gram, new = kernel[: len(rows)], kernel[len(rows) :]
         return System(gram, y.values * roots[:, None], new, y.mean, magnitudes, scale, rows)
+
+    def _scaled_kernel(self, fold: int, rows: Index) -> tuple[Array, Array]:
+        """The fold's multipliers, and Z Z' for these rows, from blocks of Z's columns."""
+        batch, part = self.batch, np.array([fold])
+        x = batch.x.spread_under(batch.folds, part, batch.folds.training_weights(part))
+        multipliers = batch.multipliers(part, x)
+        assert multipliers is not None
+        scale = (multipliers * (x.squares > 0))[0]
+
+        def product(columns: slice) -> Array:
+            Z = batch.x.shifted[rows, columns]
+            Z -= x.mean[:, columns]
+            Z *= scale[columns]
+            result: Array = Z @ Z.T
+            return result
+
+        return scale, reduce(np.add, map(product, row_blocks(len(scale), len(rows), 2_000_000)))
 
     def pcr(self, fold: int) -> Array | None:
         system, components = self._of(fold), self.batch.components
@@ -134,7 +147,8 @@ class Systems:
         sizes = np.linalg.norm(solved * lengths[:, None], axis=0)
         if not EPS * sizes[:_PROBES].max() < 1e-3:
             return None
-        probed, predictions = np.hsplit(system.new @ solved, [_PROBES])
+        probed = system.new @ solved[:, :_PROBES]
+        predictions: Array = system.new @ solved[:, _PROBES:]
         if 4 * EPS * np.abs(probed).max() * (sizes[_PROBES:] / self.y_sd).max() > GUARD:
             if (refined := self._refined(fold, system, solve, solved[:, _PROBES:])) is None:
                 return None
@@ -145,11 +159,12 @@ class Systems:
     def _refined(
         self, fold: int, system: System, solve: Callable[[Array], Array], step: Array
     ) -> Array | None:
-        """Fit the residuals again until nothing moves. They come from X, which has lost no digit."""
+        """Fit the residuals until nothing moves. They come from X, which has lost no digit."""
         X, Y, folds = self.batch.x.shifted, self.batch.y.shifted, self.batch.folds
         weights, scale, rows = folds.weights_of(fold), system.scale[:, None], system.rows
         shares, used = weights / weights.sum(), system.scale > 0
-        coefficients, before = np.zeros((X.shape[1], Y.shape[1])), np.inf
+        coefficients = np.zeros((X.shape[1], Y.shape[1]))
+        before: Array | float = np.inf
         for _ in range(_MOST_REFINEMENTS):
             if rows is None:
                 coefficients[used] += step * scale[used]

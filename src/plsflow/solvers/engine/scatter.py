@@ -34,7 +34,7 @@ class FoldProducts:
 class Scatter:
     """Weighted sums over all rows, from which each fold's follow.
 
-    They are kept flat: X'X, then a row for 1 and for each y, with its products with X, 1 and itself.
+    They are kept flat: X'X, then for 1 and each y a row of products with X, 1 and itself.
     """
 
     def __init__(self, batch: Batch) -> None:

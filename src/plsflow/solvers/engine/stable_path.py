@@ -2,26 +2,16 @@
 
 import numpy as np
 
-from plsflow.solvers.arrays import Array, Index, row_blocks
+from plsflow.solvers.arrays import Array, Index
 from plsflow.solvers.centring import rounding
-from plsflow.solvers.engine.batch import Batch, Columns, Spread, accumulate, store
-from plsflow.solvers.engine.folds import Folds
+from plsflow.solvers.engine.batch import Batch, accumulate, store
 from plsflow.solvers.pls_stable import Components, Views, stable_pls
-
-
-def _spread(columns: Columns, folds: Folds, part: Index, weights: Array) -> Spread:
-    X = columns.shifted
-    squares = np.empty((len(part), X.shape[1]))
-    for block in row_blocks(X.shape[1], len(X), cells=max(200_000, 16 * len(X))):
-        squares[:, block] = weights @ np.square(X[:, block])
-    count = weights.sum(axis=1, keepdims=True)
-    return columns.spread(folds, part, count, weights @ X, squares, squares)
 
 
 def solve(batch: Batch, part: Index, simpls: bool = False) -> tuple[Views, Components, Array]:
     """The folds' views of X, their models, and their means of Y."""
     weights = batch.folds.training_weights(part)
-    x, y = (_spread(columns, batch.folds, part, weights) for columns in (batch.x, batch.y))
+    x, y = (columns.spread_under(batch.folds, part, weights) for columns in (batch.x, batch.y))
     multipliers = batch.multipliers(part, x)
     lengths, noise = np.sqrt(x.squares), rounding(batch.x.shift + x.mean, x.count)
     if multipliers is not None:
