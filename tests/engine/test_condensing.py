@@ -3,6 +3,7 @@ import pytest
 import xarray as xr
 from pipeline import run
 
+from plsflow import storage
 from plsflow.analysis import rows
 from plsflow.solvers.condensing import condense
 
@@ -49,3 +50,11 @@ def test_a_streamed_run_equals_one_in_memory(tmp_path, monkeypatch, scheme):
         np.testing.assert_allclose(
             streamed.response("v")[name], whole.response("v")[name], rtol=1e-7
         )
+
+
+def test_very_many_sample_names_come_back_as_they_were_saved(tmp_path, monkeypatch):
+    monkeypatch.setattr(storage, "_LONGEST_INDEX", 3)
+    names = ["007", "試料1", "a b", ""]
+    storage.save(xr.Dataset(coords={"sample": names}), tmp_path / "t.nc")
+    with storage.load(tmp_path / "t.nc") as loaded:
+        assert loaded["sample"].values.tolist() == names

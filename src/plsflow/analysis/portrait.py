@@ -23,6 +23,8 @@ _PLANE = 3
 
 
 def rows_of(measures: Measures, rows: Index) -> Measures:
+    if len(rows) == len(measures.t2):
+        return measures
     return Measures(*(values[rows] for values in vars(measures).values()))
 
 

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from plsflow.storage.long_names import long_name
 
 _BLOCK_CELLS = 8_000_000
+_LONGEST_INDEX = 250_000
+_LAZILY: dict[str, Any] = {"engine": "netcdf4", "cache": False, "decode_timedelta": False}
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,9 @@ def _write(group: xr.Dataset | Streamed, target: netCDF4.Dataset) -> None:
     dataset = dataset.copy()
     dataset.encoding = {}
     for name, variable in dataset.variables.items():
-        variable.encoding = {}
+        # Millions of names go as characters, which are read only when asked for. Strings are not.
+        many_names = variable.dtype.kind in "OU" and variable.size >= _LONGEST_INDEX
+        variable.encoding = {"dtype": "S1"} if many_names else {}
         variable.attrs = {"long_name": long_name(str(name)), **variable.attrs}
     dataset.dump_to_store(xr.backends.NetCDF4DataStore(target))  # type: ignore[no-untyped-call]
     if isinstance(group, Streamed):
@@ -89,11 +93,14 @@ def _write(group: xr.Dataset | Streamed, target: netCDF4.Dataset) -> None:
 
 def load(path: Path) -> xr.Dataset:
     """Values are read when they are asked for, and not kept."""
-    return xr.open_dataset(path, engine="netcdf4", cache=False, decode_timedelta=False)
+    dataset = xr.open_dataset(path, create_default_indexes=False, **_LAZILY)
+    # An index of millions of names takes more memory than a block of X, and no stage needs it.
+    short = [dim for dim, size in dataset.sizes.items() if dim in dataset and size < _LONGEST_INDEX]
+    return dataset.assign_coords({dim: dataset.variables[dim].load() for dim in short})
 
 
 def load_tree(path: Path) -> xr.DataTree:
-    return xr.open_datatree(path, engine="netcdf4", cache=False, decode_timedelta=False)
+    return xr.open_datatree(path, **_LAZILY)
 
 
 def as_tree(groups: Groups) -> xr.DataTree:
