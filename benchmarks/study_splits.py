@@ -7,16 +7,13 @@ import pandas as pd
 from pipeline import run
 from study_data import EVERY, MAIN, OTHER_SPECTRA
 
-# Nesting triples the cost and changes neither the model nor its domain, so slow sets nest less.
-_MOST_NESTED = {"corn_m5": 10, "corn_mp5": 10, "tablets": 2, "tablets_mat": 2}
 _FEWEST_ROWS_FOR_LIMITS = 60
 
 
 def one_split(name, seed):
     """A record for each response."""
     dataset = EVERY[name] | {"test": {"random": 0.25}}
-    nested = seed < _MOST_NESTED.get(name, np.inf)
-    default = run(dataset, validation={"permutations": 0, "nested": nested}, seed=seed)
+    default = run(dataset, validation={"permutations": 0}, seed=seed)
     once = {"permutations": 0, "nested": False}
     plain = run(dataset, {"plain": []}, once, "minimum", seed, methods="pls1")
     test = default.data["test"].values
@@ -32,7 +29,7 @@ def one_split(name, seed):
             "rows": len(test),
             "plain": plain.summary(response)["rmsep"],
             "default": summary["rmsep"],
-            "nested": summary["rmse_nested"] if nested else np.nan,
+            "nested": summary["rmse_nested"],
             "cv": summary["rmsecv"],
             "known": np.count_nonzero(~np.isnan(y)),
             "covered": np.count_nonzero((lower <= y) & (y <= upper)),
@@ -61,20 +58,26 @@ def accuracy(records):
 
 
 def honesty(records):
-    records = records.dropna(subset="nested")
-    means = _means(records, ["cv", "nested", "default"])
+    errors = ["cv", "nested", "default"]
+    means = _means(records, errors)
+    squares = _means(records.assign(**records[errors] ** 2), errors)
     ratios = means[["cv", "nested"]].div(means["default"], axis=0)
+    # A mean of small test sets' RMSEs understates the error, which pooled squares do not.
+    ratios["pooled"] = np.sqrt(squares["nested"] / squares["default"])
     splits = records.groupby("dataset")["seed"].nunique()
     rows = [
         (name, splits[name], *(f"{ratio:.2f}" for ratio in _geometric_mean(own)))
         for name, own in ratios.groupby("dataset", sort=False)
     ]
-    rows.append(("**all responses**", "", *(f"**{r:.3f}**" for r in _geometric_mean(ratios))))
-    return _headed(["dataset", "splits", "RMSECV / RMSEP", "nested / RMSEP"], rows)
+    main = ratios[ratios.index.isin(list(MAIN), level="dataset")]
+    for label, own in {"**the first four**": main, "**all**": ratios}.items():
+        rows.append((label, "", *(f"**{ratio:.3f}**" for ratio in _geometric_mean(own))))
+    header = ["dataset", "splits", "RMSECV / RMSEP", "nested / RMSEP", "the same, squares pooled"]
+    return _headed(header, rows)
 
 
 def limits(records):
-    records = records[records["rows"] >= _FEWEST_ROWS_FOR_LIMITS].dropna(subset="nested")
+    records = records[records["rows"] >= _FEWEST_ROWS_FOR_LIMITS]
     sums = records.groupby("dataset", sort=False)[["known", "covered", "tested", "outside"]].sum()
     sums.loc["**pooled**"] = sums.sum()
     rows = [
