@@ -16,7 +16,7 @@ from plsflow.diagnostics.refits import HeldOut, limits_of
 from plsflow.diagnostics.variables import jackknife_intervals
 from plsflow.metadata import attributes
 from plsflow.models import classes
-from plsflow.models.fitting import fit_notes
+from plsflow.models.description import fit_notes
 from plsflow.models.labelling import Variables, labelled
 from plsflow.prediction.finished import Finished
 from plsflow.prediction.predicting import judged

@@ -4,7 +4,7 @@ import numpy as np
 import xarray as xr
 
 from plsflow.analysis.study import linked_units
-from plsflow.errors import InputError
+from plsflow.errors import InputError, listing
 from plsflow.metadata import annotate, facts
 from plsflow.models.inputs import as_counts
 from plsflow.models.units import row_hashes
@@ -22,10 +22,11 @@ def ingest(options: ReadOptions, seed: int = 0) -> xr.Dataset:
 
 def prepare(data: xr.Dataset, options: ReadOptions, seed: int = 0) -> xr.Dataset:
     """Add `test`, `weight`, and a `fingerprint` that identical predictors share."""
-    X, hashes, gaps = data["X"], [], False
+    X, hashes, flat, gaps = data["X"], [], [], False
     for rows in row_spans(X):
         block = X.variable[rows].values
         hashes.append(row_hashes(block).view(np.int64))
+        flat.append(np.ptp(block, axis=1) == 0)
         gaps = gaps or bool(np.isnan(block).any())
     data = data.assign(fingerprint=("sample", np.concatenate(hashes)))
     if "test" not in data.coords:
@@ -46,7 +47,11 @@ def prepare(data: xr.Dataset, options: ReadOptions, seed: int = 0) -> xr.Dataset
                 f'{options.file.name}: fewer than two training samples have a value of "{name}".'
                 ' Fill in the values, or remove it from "responses".'
             )
-    return annotate(data, gaps=gaps, reading=options.layout_options())
+    notes = []
+    if facts(data)["spectral"] and X.shape[1] > 1 and (blank := np.concatenate(flat)).any():
+        names = listing(data["sample"].values[blank])
+        notes.append(f"These spectra are flat, as failed scans are: {names}. Consider `exclude`.")
+    return annotate(data, notes, gaps=gaps, reading=options.layout_options())
 
 
 def _drawn_test_set(data: xr.Dataset, options: ReadOptions, seed: int) -> Mask:

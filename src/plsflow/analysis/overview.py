@@ -17,8 +17,8 @@ from plsflow.analysis.workbench import Workbench
 from plsflow.diagnostics.predictor import Target
 from plsflow.metadata import attributes, facts, notes
 from plsflow.models.decomposition import dependencies
-from plsflow.models.fitting import Plan
 from plsflow.models.labelling import Variables, labelled
+from plsflow.models.solving import Plan
 from plsflow.preprocessing.chain import Chain
 from plsflow.preprocessing.recipes import one_chain
 from plsflow.preprocessing.steps import SelectionStep

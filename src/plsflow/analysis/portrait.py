@@ -10,8 +10,9 @@ from plsflow.diagnostics.limits import LEVELS, t2_limits
 from plsflow.diagnostics.predictor import Measures, Predictor
 from plsflow.diagnostics.samples import contributions, sample_diagnostics
 from plsflow.diagnostics.variables import variable_diagnostics
-from plsflow.models.fitting import Data, Fitted, model_variables
+from plsflow.models.description import model_variables
 from plsflow.models.labelling import Variables
+from plsflow.models.solving import Data, Fitted
 from plsflow.prediction.finished import Finished
 from plsflow.preprocessing.axis import Axis, Labels
 from plsflow.preprocessing.chain import Chain

@@ -11,7 +11,7 @@ import xarray as xr
 
 from plsflow.analysis.options import ModelOptions
 from plsflow.diagnostics.predictor import Target
-from plsflow.models.fitting import Plan
+from plsflow.models.solving import Plan
 from plsflow.preprocessing.chain import Chain
 from plsflow.preprocessing.recipes import one_chain
 from plsflow.preprocessing.steps import SelectionStep

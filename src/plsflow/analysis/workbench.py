@@ -10,7 +10,7 @@ from plsflow.analysis.split import Splits
 from plsflow.analysis.study import Source, Study, Task
 from plsflow.diagnostics.predictor import Measures, Predictor, Target
 from plsflow.diagnostics.refits import HeldOut, without_fold
-from plsflow.models.fitting import Data, Plan
+from plsflow.models.solving import Data, Plan
 from plsflow.preprocessing.chain import Chain
 from plsflow.solvers.arrays import Array, Index
 from plsflow.validation import held_out, sequential

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from plsflow.models import classes
-from plsflow.models.fitting import Data, Fitted, Plan, response_sets, solve
+from plsflow.models.solving import Data, Fitted, Plan, response_sets, solve
 from plsflow.preprocessing.chain import Chain, Table
 from plsflow.solvers.arrays import Array, Mask, reciprocal, row_blocks
 from plsflow.solvers.centring import Training, deviations

@@ -7,7 +7,7 @@ import numpy as np
 
 from plsflow.diagnostics.limits import Limits
 from plsflow.diagnostics.predictor import Measures, Predictor, Target
-from plsflow.models.fitting import Data
+from plsflow.models.solving import Data
 from plsflow.models.units import units_of
 from plsflow.solvers.arrays import Array, Index, Mask
 from plsflow.validation.partitions import DEFAULT_FOLDS, dealt, renumbered

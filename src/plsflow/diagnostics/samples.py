@@ -4,8 +4,8 @@ import numpy as np
 
 from plsflow.diagnostics.limits import LEVELS, jackson_mudholkar, leverage, t2_limits
 from plsflow.diagnostics.predictor import Measures, Predictor
-from plsflow.models.fitting import Data
 from plsflow.models.labelling import Variables
+from plsflow.models.solving import Data
 from plsflow.preprocessing.chain import Table
 from plsflow.solvers.arrays import Array, reciprocal, row_blocks
 

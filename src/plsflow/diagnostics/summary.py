@@ -18,9 +18,10 @@ from plsflow.diagnostics.variables import (
 )
 from plsflow.errors import InputError
 from plsflow.models import reopening
-from plsflow.models.fitting import Data, by_response
+from plsflow.models.description import by_response
 from plsflow.models.inputs import Given
 from plsflow.models.labelling import Variables, axis_of, labelled
+from plsflow.models.solving import Data
 from plsflow.models.units import shuffled
 from plsflow.preprocessing.axis import Axis, Labels
 from plsflow.validation.cross_validation import fold_labels

@@ -3,8 +3,8 @@
 import numpy as np
 
 from plsflow.diagnostics.predictor import Predictor
-from plsflow.models.fitting import Fitted
 from plsflow.models.labelling import Variables
+from plsflow.models.solving import Fitted
 from plsflow.solvers import importance
 from plsflow.solvers.arrays import Array, reciprocal
 

@@ -8,9 +8,9 @@ import xarray as xr
 
 from plsflow.errors import InputError
 from plsflow.metadata import facts
-from plsflow.models.fitting import Data, Plan
 from plsflow.models.inputs import Responses, plain
 from plsflow.models.labelling import axis_of
+from plsflow.models.solving import Data, Plan
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Table
 from plsflow.preprocessing.recipes import one_chain

@@ -12,7 +12,7 @@ from plsflow.diagnostics.refits import own_limits
 from plsflow.diagnostics.summary import targets_of
 from plsflow.metadata import attributes, facts
 from plsflow.models import reopening
-from plsflow.models.fitting import state_variables
+from plsflow.models.description import state_variables
 from plsflow.models.labelling import Variables, axis_of, labelled
 from plsflow.preprocessing.axis import Axis
 from plsflow.solvers.arrays import Array

@@ -10,7 +10,7 @@ from plsflow.errors import InputError, suggestion
 from plsflow.metadata import attributes, facts
 from plsflow.models import reopening
 from plsflow.models.classes import memberships
-from plsflow.models.fitting import by_response
+from plsflow.models.description import by_response
 from plsflow.models.labelling import Variables, labelled
 from plsflow.prediction.finished import Finished
 from plsflow.prediction.matching import matched

@@ -80,6 +80,8 @@ def _grid(step: object) -> tuple[type[Step], dict[str, list[Any]]]:
         )
     [(name, options)] = entries.items()
     kind = STEPS.get(str(name).casefold())
+    if name == "auto":
+        raise InputError('"auto" is a search, not a step. Give it alone, in a config.')
     if kind is None:
         raise InputError(f'there is no step "{name}". {suggestion(str(name), STEPS)}')
     try:

@@ -113,6 +113,10 @@ def _wold_q2(contest: Contest) -> int:
     else:
         before = contest.fit_errors(last)[: len(ladder) - 1]
         significant = contest.press[ladder[1:]] < _WOLD_RATIO * before
+    if not contest.ties[0]:
+        # Spectra often open with a component of mere baseline. Stopping there would deny a model
+        # that clearly exists.
+        significant[: np.argmax(significant)] = True
     return int(ladder[np.logical_and.accumulate(significant).sum()])
 
 

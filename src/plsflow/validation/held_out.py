@@ -8,7 +8,7 @@ import numpy as np
 
 from plsflow.errors import InputError
 from plsflow.models import classes
-from plsflow.models.fitting import GAP_MEND
+from plsflow.models.solving import GAP_MEND
 from plsflow.preprocessing.chain import Chain, Table
 from plsflow.solvers import engine
 from plsflow.solvers.arrays import Array, Index, Mask, reciprocal, spans

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plsflow.models.fitting import Fitted, Plan
+from plsflow.models.solving import Fitted, Plan
 from plsflow.solvers.arrays import Array, Index, Mask, leading_direction, reciprocal, row_blocks
 
 

@@ -1,0 +1,123 @@
+"""The named arrays and the notes that describe a fit."""
+
+import numpy as np
+
+from plsflow.errors import listing
+from plsflow.models.labelling import Variables
+from plsflow.models.solving import Fitted, Plan
+from plsflow.solvers.arrays import Array, reciprocal
+from plsflow.solvers.methods import METHODS
+from plsflow.solvers.solution import Solution
+
+
+def model_variables(fitted: Fitted) -> Variables:
+    training, solution = fitted.training, fitted.solution
+    coefficients, intercept = fitted.equation()
+    variables: Variables = {
+        "coefficients": (("component", "variable", "response"), coefficients),
+        "intercept": (("component", "response"), intercept),
+        "x_mean": (("variable",), training.x.mean),
+        "x_multipliers": (("variable",), training.multipliers),
+        "y_mean": (("response",), training.y.mean),
+        "y_multipliers": (("response",), training.y_scale),
+        "rank": ((), solution.found),
+        **solution.extras,
+    }
+    if factors := solution.factors:
+        squares = factors.x_scores**2 @ training.weights
+        x_total, y_total = (
+            training.lengths @ training.lengths,
+            training.y.squares * training.y_scale**2,
+        )
+        x_shares = squares * np.vecdot(factors.x_loadings, factors.x_loadings) / (x_total or 1)
+        y_shares = squares[:, None] * factors.y_loadings**2 * reciprocal(y_total)
+        if "inner_coefficients" in solution.extras:
+            # Canonical loadings belong to u, so what X explains of Y comes from the fit itself.
+            errors = [
+                training.weights @ (training.Y - training.Z @ B) ** 2 for B in solution.coefficients
+            ]
+            y_shares = -np.diff([y_total, *errors], axis=0) * reciprocal(y_total)
+        variables |= {
+            "x_scores": (("sample", "component"), factors.x_scores.T),
+            "y_scores": (("sample", "component"), factors.y_scores.T),
+            "x_weights": (("variable", "component"), factors.x_weights.T),
+            "x_rotations": (("variable", "component"), factors.x_rotations.T),
+            "x_loadings": (("variable", "component"), factors.x_loadings.T),
+            "y_loadings": (("response", "component"), factors.y_loadings.T),
+            "x_explained": (("component",), x_shares),
+            "y_explained": (("component", "response"), y_shares),
+        }
+    if "standard_error" in solution.extras:
+        variables |= _significance(coefficients[0], solution)
+    if fitted.kept is not None:
+        variables["selected"] = (("variable",), fitted.kept > 0)
+    return variables | state_variables(fitted.states)
+
+
+def state_variables(states: list[Array]) -> Variables:
+    """What each learned step that changes X has learned, in the recipe's order."""
+    return {
+        f"state_{number}": ((f"state_{number}_row", f"state_{number}_column"), state)
+        for number, state in enumerate(states)
+    }
+
+
+def _significance(coefficients: Array, solution: Solution) -> Variables:
+    from scipy.special import fdtrc, stdtr
+
+    error, freedom, f_value = (
+        solution.extras[name][1] for name in ("standard_error", "residual_freedom", "f_value")
+    )
+    perfect = np.where(coefficients == 0, 0, np.copysign(np.inf, coefficients))
+    t_value = np.divide(coefficients, error, out=perfect, where=error > 0)
+    return {
+        "t_value": (("variable", "response"), t_value),
+        "p_value": (("variable", "response"), 2 * stdtr(freedom, -np.abs(t_value))),
+        "f_p_value": (("response",), fdtrc(solution.found, freedom, f_value)),
+    }
+
+
+def by_response(pieces: list[Variables]) -> Variables:
+    joined: Variables = {}
+    for name, (dims, _) in pieces[0].items():
+        if all(name in piece for piece in pieces):
+            arrays = [piece[name][1] for piece in pieces]
+            if "response" in dims:
+                joined[name] = (dims, np.concatenate(arrays, axis=dims.index("response")))
+            else:
+                joined[name] = ((*dims, "response"), np.stack(arrays, axis=-1))
+    return joined
+
+
+def fit_notes(plan: Plan, fitted: Fitted) -> list[str]:
+    training, found, names = fitted.training, fitted.solution.found, fitted.names
+    notes = []
+    if (constant := training.x.squares == 0).any():
+        notes.append(
+            f"Constant variables get no coefficient: {listing(fitted.axis.labels[constant])}."
+        )
+    if (constant := training.y.squares == 0).any():
+        notes.append(
+            f"Constant responses are predicted as that constant: {listing(names[constant])}."
+        )
+    if lacking := fitted.lacking:
+        notes.append(
+            f"{lacking} samples lack a value of {listing(names)}, and do not shape that model."
+        )
+    if not METHODS[plan.method].has_components:
+        if found < (varying := np.count_nonzero(training.lengths)):
+            notes.append(
+                f"The {varying} variables have rank {found}, so least squares has many solutions."
+                " This is the one of minimum norm."
+            )
+    elif found < plan.components:
+        notes.append(
+            f"The data hold only {found} components for {listing(names)}: their rank is reached, or"
+            " nothing is left to explain. Larger counts give the same model."
+        )
+    for component in fitted.solution.unconverged:
+        notes.append(
+            f"NIPALS did not converge on component {component}. With complete data, the method"
+            ' "pls" finds it directly.'
+        )
+    return notes
