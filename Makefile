@@ -10,7 +10,7 @@ example: install
 	$(BIN)/plsflow run config/config.yaml
 
 test: install
-	$(BIN)/pytest -n auto --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadgroup
 
 # Needs root and the packages that .ci/run installs.
 test-system: install

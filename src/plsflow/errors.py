@@ -21,4 +21,4 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     nearest = get_close_matches(name.casefold(), by_folded, n=1)
     if nearest:
         return f'Did you mean "{by_folded[nearest[0]]}"?'
-    return f"Choose from {listing(by_folded.values(), most=20)}."
+    return f"Choose from {listing(by_folded.values(), most=30)}."

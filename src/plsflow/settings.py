@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic_core import PydanticCustomError
 
-from plsflow.errors import InputError, suggestion
+from plsflow.errors import InputError, listing, suggestion
 
 _Item = TypeVar("_Item")
 
@@ -40,6 +41,11 @@ class Settings(BaseModel):
                 if key not in known and key not in cls.model_fields:
                     mend = suggestion(str(key), known) if known else "This takes no options."
                     raise ValueError(f'unknown key "{key}". {mend}')
+        elif isinstance(given, str | int | float | list):
+            keys = listing((field.alias or name for name, field in cls.model_fields.items()), 8)
+            raise PydanticCustomError(
+                "named_options", "Write options as {key: value}, with keys such as " + keys
+            )
         return given
 
     @classmethod

@@ -90,7 +90,13 @@ class Finaliser:
         self.variables |= described | judgement | self._candidates()
         self.variables["reference"] = (("sample",), study.all_y[:, self.place])
         summary = self._summary()
-        summary |= verdict.verdict(summary, self.variables, study.test, self._still_falling())
+        summary |= verdict.verdict(
+            summary,
+            self.variables,
+            study.test,
+            self._still_falling(),
+            int(bench.splits.units.max()) + 1,
+        )
         notes = fit_notes(target.plan, fit[0]) if target.count else []
         if self.labels:
             notes += classes.scarcity_notes(bench.responses.values, study.weights, self.labels)

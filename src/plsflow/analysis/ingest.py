@@ -22,12 +22,20 @@ def ingest(options: ReadOptions, seed: int = 0) -> xr.Dataset:
 
 def prepare(data: xr.Dataset, options: ReadOptions, seed: int = 0) -> xr.Dataset:
     """Add `test`, `weight`, and a `fingerprint` that identical predictors share."""
-    X, hashes, flat, gaps = data["X"], [], [], False
+    X, hashes, flat, empty, gaps = data["X"], [], [], [], False
     for rows in row_spans(X):
         block = X.variable[rows].values
         hashes.append(row_hashes(block).view(np.int64))
         flat.append(np.ptp(block, axis=1) == 0)
-        gaps = gaps or bool(np.isnan(block).any())
+        missing = np.isnan(block)
+        empty.append(np.atleast_1d(missing.all(axis=1)))
+        gaps = gaps or bool(missing.any())
+    if (blank := np.concatenate(empty)).any():
+        ids = listing(data["id"].values[blank], most=20)
+        raise InputError(
+            f"{options.file.name}: these samples have no predictor values at all: {ids}. Fill them"
+            " in, or list them under `exclude`."
+        )
     data = data.assign(fingerprint=("sample", np.concatenate(hashes)))
     if "test" not in data.coords:
         data = data.assign_coords(test=("sample", _drawn_test_set(data, options, seed)))

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from plsflow.errors import InputError
+from plsflow.errors import InputError, listing
 from plsflow.metadata import annotate, facts, notes
 from plsflow.prediction.finished import Finished
 from plsflow.prediction.matching import SAME_PLACE, matched
 from plsflow.prediction.model_file import finished_models, load
 from plsflow.prediction.predicting import as_array, predict, transformed
 from plsflow.readers import read_new
+from plsflow.readers.notation import folded
 from plsflow.storage import row_spans
 from plsflow.validation.figures import regression_figures
 
@@ -30,6 +31,10 @@ def _open(
     tolerance = float(layout.get("axis_tolerance", SAME_PLACE))
 
     def blocks() -> Iterator[xr.DataArray]:
+        if not data.sizes["variable"]:
+            raise InputError(
+                f"it has none of the model's variables, {listing(axis.labels)}. Add them."
+            )
         for rows in row_spans(data["X"]):
             yield as_array(matched(data["X"][rows], axis, models[0].named, tolerance))
 
@@ -62,12 +67,14 @@ def predict_file(
 def _errors(model: Finished, predictions: xr.Dataset, data: xr.Dataset) -> list[str]:
     name, reference = model.response, data["Y"].sel(response=model.response).values
     known = ~np.isnan(reference)
-    if not known.any():
+    labels = facts(data).get("classes", {}).get(name)
+    # Words such as "pending" in place of lab values are no reference.
+    if not known.any() or (labels and not model.labels):
         return []
     if model.labels:
-        labels = facts(data).get("classes", {}).get(name)
         truth = [labels[int(code)] if labels else f"{code:g}" for code in reference[known]]
-        right = np.count_nonzero(predictions["predicted_class"].values[known] == truth)
+        pairs = zip(predictions["predicted_class"].values[known], truth, strict=True)
+        right = sum(folded(str(found)) == folded(true) for found, true in pairs)
         return [
             f"{name}: {right:,} of {known.sum():,} samples of known class are classed correctly."
         ]

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from plsflow.errors import suggestion
 from plsflow.preprocessing.recipes import variants
@@ -56,6 +56,13 @@ class FoldOptions(Settings):
     """Repeat the whole choice inside each outer fold, for an error that holds on new samples."""
     together: bool = True
     """Keep rows of one id or identical predictors in one fold. Groups always stay together."""
+
+    @field_validator("folds", mode="before")
+    @classmethod
+    def _point_to_scheme(cls, folds: Any) -> Any:
+        if folds == "loo":
+            raise ValueError('this is a count. For leave-one-out, write "scheme: loo".')
+        return folds
 
     @model_validator(mode="after")
     def _refuse_idle_options(self) -> Self:

@@ -66,7 +66,7 @@ def permute(
             counts = (~np.isnan(y.T) * rows.weights)[:, folds.evaluated.rows] @ uses
             allowed = [True] * with_mean + eligible(entrant, models)
             found.append(
-                losses[allowed].min(axis=0, initial=np.inf)
+                np.fmin.reduce(losses[allowed], axis=0, initial=np.inf)
                 / counts[:: task.width if task.labels else 1]
             )
         return np.concatenate(found).reshape(-1, len(task.places))

@@ -85,11 +85,17 @@ class Field:
         eligible = self.table["eligible"].to_numpy()
         return {
             level: Contest(
-                loss[:, place], counts[place], press[:, place], sums[:, place], self.family, eligible,
-                partial(fit_errors, level), seed,
+                loss[:, place],
+                counts[place],
+                press[:, place],
+                sums[:, place],
+                self.family,
+                eligible,
+                partial(fit_errors, level),
+                seed,
             )
             for place, level in enumerate(self.levels)
-        }  # fmt: skip
+        }
 
     def unvalidated_choice(self) -> int:
         """With nothing to judge by: the first recipe and method, with all its components."""

@@ -73,6 +73,7 @@ def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> xr.Dataset:
             by_level += [
                 (fold + 1, folder.inner(labels, inside, r)) for r, labels in enumerate(final)
             ]
+        _check_responses(data, rows, by_level, outer, scheme == "forward")
         blocks = _blocks(units, outer)
         description = _DESCRIPTIONS[
             "loo" if folder.folds == count and scheme == "kfold" else scheme
@@ -88,6 +89,10 @@ def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> xr.Dataset:
         amount = {1: "One sample", 2: "Two samples"}[count]
         amount += "" if count == len(rows) else " (with replicates, or groups of them)"
         notes = [f"{amount} cannot be cross-validated, so no error on new samples can be given."]
+        if count < len(rows):
+            notes.append(
+                "If the rows are separate, remove `group` or set `validation: {together: false}`."
+            )
 
     def spread(labels: Index) -> Index:
         whole: Index = np.full(
@@ -198,6 +203,22 @@ class _Folder:
         elif left < 2:
             labels[inside] = dealt(self.units[inside], DEFAULT_FOLDS)
         return labels if len(np.unique(labels[inside])) > 1 else np.full(len(labels), -1)
+
+
+def _check_responses(
+    data: xr.Dataset, rows: Index, by_level: list[tuple[int, Index]], outer: Index, forward: bool
+) -> None:
+    """Every training set needs a value of every response."""
+    for name, y in zip(data["response"].values, data["Y"].values.T, strict=True):
+        known = ~np.isnan(y[rows])
+        for labels in [outer, *(labels for _, labels in by_level)] if not known.all() else []:
+            having = np.unique(labels[known & (labels >= 0)])
+            if labels.max() >= 0 and (0 not in having if forward else len(having) < 2):
+                raise InputError(
+                    f'"{name}" is known for {known.sum()} training samples, in too few folds or'
+                    " groups: some training sets have none. Measure it for more, or remove it from"
+                    " `responses`."
+                )
 
 
 def _blocks(units: Index, outer: Index) -> Index:

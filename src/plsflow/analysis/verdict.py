@@ -9,17 +9,20 @@ from plsflow.solvers.arrays import Mask
 
 _SIGNIFICANCE = 0.05
 _WEAK_Q2 = 0.3
+# Four samples have 24 orders, so p can hardly fall to 0.05.
+_FEWEST_UNITS = 4
 
 
 def verdict(
-    summary: dict[str, Any], variables: Variables, test: Mask, still_falling: bool
+    summary: dict[str, Any], variables: Variables, test: Mask, still_falling: bool, units: int
 ) -> dict[str, Any]:
     figures, p = summary["figures"], summary["permutation_p"]
     honest = figures.get("nested") or figures.get("cross_validated")
     if not honest:
         return {"verdict": "not validated", "attention": []}
     if "classes" in summary:
-        beats_mean = honest["balanced_accuracy"] > 1 / len(summary["classes"])
+        present = np.count_nonzero(np.sum(honest["confusion"], axis=1))
+        beats_mean = honest["balanced_accuracy"] > 1 / present
     else:
         beats_mean = (honest["r2"] or 0) > 0
     # Fewer than 19 shuffles cannot give p <= 0.05, so then only the best possible p is asked for.
@@ -27,7 +30,11 @@ def verdict(
         _SIGNIFICANCE, 1 / (1 + len(variables["shuffled_error"][1]))
     )
     if summary["method"] == "mean" or not (beats_mean and beats_chance):
-        return {"verdict": "no predictive model", "attention": []}
+        few = (
+            f"{units} independent samples are too few to rule out chance, however well they fit."
+            " If replicates were made independently, set `validation: {together: false}`."
+        )
+        return {"verdict": "no predictive model", "attention": [few] * (units <= _FEWEST_UNITS)}
 
     attention = []
     if "classes" not in summary and honest["r2"] < _WEAK_Q2:

@@ -13,6 +13,7 @@ from plsflow.preprocessing.axis import Axis, Labels
 from plsflow.preprocessing.chain import Table
 from plsflow.solvers.arrays import Array, Index
 from plsflow.solvers.methods import METHODS, Method
+from plsflow.solvers.threads import in_parallel, workers
 
 MOST_COMPONENTS = 10_000
 
@@ -94,9 +95,9 @@ class Given:
         return f'{name}, sample "{sample}", column "{label}"'
 
     def has_gaps(self, values: Array, name: str) -> bool:
-        with np.errstate(all="ignore"):
-            if np.isfinite((values @ np.ones(values.shape[1])).sum()):
-                return False
+        parts = np.array_split(values, workers()) if values.size > 1_000_000 else [values]
+        if np.isfinite(in_parallel(_total, parts)).all():
+            return False
         if np.isinf(values).any():
             row, column = np.argwhere(np.isinf(values))[0]
             raise InputError(
@@ -152,6 +153,11 @@ class Given:
     def links(self, groups: Any) -> list[Labels]:
         """The labels whose equal values keep rows in one fold."""
         return [*self.shared, *([] if groups is None else [self.per_sample(groups, "groups")])]
+
+
+@np.errstate(all="ignore")
+def _total(values: Array) -> float:
+    return float(np.dot(values, np.ones(values.shape[1])).sum())
 
 
 def _array(data: Any, name: str) -> Labels:

@@ -11,6 +11,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
+from plsflow.allocation import keep_freed_memory
 from plsflow.readers import limits
 from plsflow.readers.notation import MISSING, Flags, Floats, Indices, Notation, clean
 
@@ -46,9 +47,7 @@ class Cells:
         row_numbers: list[int] = []
         widths: list[int] = []
         words = self.words
-        # Freeing one large block makes glibc keep smaller ones for reuse. Otherwise it returns
-        # pandas's buffers to the system after each batch, and a third of the time is page faults.
-        np.empty(30_000_000, np.uint8)
+        keep_freed_memory()
         for numbers, batch in self._batches():
             batch_widths = [line.count(separator) + 1 for line in batch]
             rows = slice(len(widths), len(widths) + len(batch))

@@ -9,7 +9,7 @@ from plsflow.errors import InputError, listing
 from plsflow.readers import formats, joining
 from plsflow.readers.axis import nearest
 from plsflow.readers.lab import load_joined, named_columns
-from plsflow.readers.notation import Floats, Indices
+from plsflow.readers.notation import Floats, Indices, folded
 from plsflow.readers.options import HeldOut, ReadOptions
 from plsflow.readers.predictors import read_predictors
 from plsflow.readers.samples import Samples, read_samples, stand_in_labels
@@ -39,7 +39,13 @@ def with_test_file(
             "Give both the same variables, or narrow `predictors`."
         )
     for name, values in train.responses.items():
-        if values.dtype != held.responses[name].dtype:
+        theirs = held.responses[name]
+        if values.dtype == object and (theirs.dtype == object or np.isnan(theirs).all()):
+            # A class is spelled as in training, and an empty column has no kind of its own.
+            spelled = {folded(label): label for label in set(values)}
+            texts = theirs.tolist() if theirs.dtype == object else [""] * len(theirs)
+            held.responses[name] = np.array([spelled.get(folded(t), t) for t in texts], object)
+        elif values.dtype != theirs.dtype:
             raise InputError(
                 f'"{name}" holds numbers in one of {train.file} and {held.file}, and classes in '
                 f'the other. Make them alike, or set `classes: ["{name}"]`.'

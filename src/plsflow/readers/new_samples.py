@@ -1,5 +1,6 @@
 """New samples for a fitted model, in the training file's layout or in a plain table."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from plsflow.readers.notation import Notation
 from plsflow.readers.options import ReadOptions
 from plsflow.readers.paths import expand
 from plsflow.readers.samples import Samples, read_samples
-from plsflow.readers.table import Expected, Labels
+from plsflow.readers.table import Expected, Labels, Matrix
 
 # Applied to a file of another layout, these could drop or turn its rows without any error.
 _POSITIONAL = {"header", "samples_in", "encoding", "separator", "long", "wide"}
@@ -104,4 +105,23 @@ def _read(path: Path, variables: Labels, responses: list[str], layout: _Layout) 
         update["id"] = None
     if not table.has_header and len(table.names) == len(variables):
         update |= {"responses": [], "predictors": None, "ignore": [], "id": False}
-    return read_samples(table, options.model_copy(update=update), None, variables, strict=False)
+    options = options.model_copy(update=update)
+    if table.has_header or table.matrix is not None:
+        return read_samples(table, options, None, variables, strict=False)
+    # Columns that were picked by their labels cannot be picked again by their numbers.
+    numbered = variables.dtype.kind != "f" and all(map(str.isdigit, variables.tolist()))
+    if not (numbered or np.array_equal(variables, np.arange(1, len(variables) + 1))):
+        options = options.model_copy(update={"predictors": None, "ignore": []})
+    return _by_position(read_samples(table, options, None, None, strict=False), variables)
+
+
+def _by_position(samples: Samples, variables: Labels) -> Samples:
+    """Without a header, a column's number says nothing of its wavelength or name."""
+    count = len(samples.matrix.labels)
+    if count != len(variables):
+        raise InputError(
+            f"{samples.file}: there is no header, and the {count:,} columns of numbers are not the "
+            f"model's {len(variables):,} variables. Add a header, or give just those, in order."
+        )
+    notes = [*samples.notes, f"{samples.file} has no header, so its columns are taken in order."]
+    return replace(samples, matrix=Matrix(samples.matrix.values, variables), notes=notes)

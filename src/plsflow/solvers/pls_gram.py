@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
@@ -44,9 +46,8 @@ class GramComponents:
 
 def gram_matrix(X: Array) -> Array:
     """X'X. BLAS shares a long, narrow product badly among its threads, so these share the rows."""
-    parts = workers() if X.size > 1_000_000 else 1
-    gram: Array = np.sum(in_parallel(lambda A: A.T @ A, np.array_split(X, parts)), axis=0)
-    return gram
+    parts = workers() if X.size * X.shape[1] > 30_000_000 else 1
+    return reduce(iadd, in_parallel(lambda A: A.T @ A, np.array_split(X, parts)))
 
 
 def square_stand_in(kernel: Array) -> tuple[Array, float]:

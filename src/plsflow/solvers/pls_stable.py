@@ -14,6 +14,11 @@ from plsflow.solvers.arrays import (
 )
 
 
+def _product(rows: Array, X: Array) -> Array:
+    # BLAS is a fifth quicker at a few rows when they come as columns.
+    return np.ascontiguousarray((X.T @ rows.T).T) if 1 < len(rows) <= 32 else rows @ X
+
+
 @dataclass(frozen=True)
 class Views:
     """Fold f sees (X - its weighted mean) * multipliers[f], which is never formed.
@@ -33,12 +38,12 @@ class Views:
         if self.multipliers is not None:
             directions = directions * self.multipliers[:, None]
         flat = directions.reshape(-1, directions.shape[-1])
-        return (flat @ self.X.T).reshape(*directions.shape[:-1], -1)
+        return _product(flat, self.X.T).reshape(*directions.shape[:-1], -1)
 
     def transposed_times(self, weighted: Array) -> Array:
         """From weighted, centred (fold, target, k, sample) to (fold, target, k, variable)."""
         flat = weighted.reshape(-1, weighted.shape[-1])
-        product = (flat @ self.X).reshape(*weighted.shape[:-1], -1)
+        product = _product(flat, self.X).reshape(*weighted.shape[:-1], -1)
         if self.multipliers is not None:
             product *= self.multipliers[:, None, None]
         return product

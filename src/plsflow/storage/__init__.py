@@ -32,7 +32,7 @@ Groups = Iterable[tuple[str, xr.Dataset | Streamed]]
 
 def row_spans(X: xr.DataArray) -> Iterator[slice]:
     """Slices of X's rows that are small enough to load."""
-    step = max(1, _BLOCK_CELLS // X.shape[1])
+    step = max(1, _BLOCK_CELLS // max(X.shape[1], 1))
     return (slice(start, min(start + step, len(X))) for start in range(0, len(X), step))
 
 

@@ -15,10 +15,12 @@ from plsflow.models.units import units_of
 from plsflow.preprocessing.chain import Table
 from plsflow.preprocessing.recipes import Written, one_chain
 from plsflow.solvers.arrays import Array, Index, reciprocal
+from plsflow.solvers.threads import own_threads
 from plsflow.validation import held_out
 from plsflow.validation.partitions import Schedule, dealt, fold_count
 
 
+@own_threads()
 def cross_validate(
     X: Any,
     Y: Any,

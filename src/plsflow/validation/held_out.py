@@ -100,7 +100,7 @@ def _without(folds: Folds, lacking: Mask) -> Folds:
         if training_counts(counted, np.ones((len(lacking), 1))).min() < 1:
             raise InputError(
                 f"Only {usable} samples have the responses, and one fold leaves out all of them."
-                " Use more folds, or leave out the response with the fewest values."
+                " Leave out the response with the fewest values, or use other folds."
             )
     return folds
 

@@ -98,7 +98,7 @@ def loadings(results: Results, group: Group) -> Iterator[Chart]:
 
 def weights(results: Results, response: Response) -> Iterator[Chart]:
     """Wold's w*c plot."""
-    if "rotations" not in response:
+    if "rotations" not in response or not response["rotations"].size:
         return
     layout, of_x, of_y = Layout(results, response), response["rotations"], response["y_loadings"]
     # The two are in different units, and only directions from the origin are compared.

@@ -5,14 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from plsflow.solvers.arrays import Array
-from plsflow.solvers.engine import linear_paths, pls_paths, refit
+from plsflow.solvers.engine import linear_paths, pls_paths
 from plsflow.solvers.engine.batch import Batch, Columns
 from plsflow.solvers.engine.folds import Folds, RowSets
 from plsflow.solvers.methods import Method
+from plsflow.solvers.threads import own_threads
 
 __all__ = ["Batch", "Columns", "Folds", "RowSets", "held_out"]
 
 
+@own_threads()
 def held_out(batch: Batch, method: Method, gaps: bool = False) -> Array:
     """Predictions (component, column of Y, evaluated row), with the folds' rows end to end.
 
@@ -25,8 +27,7 @@ def held_out(batch: Batch, method: Method, gaps: bool = False) -> Array:
     predictions = np.empty((count, batch.y.raw.shape[1], len(batch.folds.evaluated.rows)))
     out = predictions[:most]
     if gaps or method.family is None:
-        for fold in range(len(batch.folds)):
-            refit.predict(batch, method, fold, out)
+        linear_paths.refit_each(batch, method, np.arange(len(batch.folds)), out)
     elif method.family == "pcr":
         linear_paths.pcr(batch, out)
     elif method.family == "mlr":

@@ -10,7 +10,7 @@ from plsflow.solvers.arrays import Array, Index, Mask, row_blocks
 from plsflow.solvers.centring import rounding
 from plsflow.solvers.engine.batch import Batch, Columns, Spread, accumulate, store
 from plsflow.solvers.engine.scatter import Scatter
-from plsflow.solvers.pls_gram import AMPLIFICATION, gram_pls
+from plsflow.solvers.pls_gram import AMPLIFICATION, gram_matrix, gram_pls
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,11 @@ class SharedGram:
         X, Y, weights = batch.x.shifted, batch.y.shifted, batch.folds.weights
         weighted = X if (weights == 1).all() else X * weights[:, None]
         self.magnitudes = np.einsum("ij,ij->j", weighted, X)
-        self.gram = None if orthogonal else weighted.T @ X
+        self.gram = (
+            None
+            if orthogonal
+            else gram_matrix(X if weighted is X else X * np.sqrt(weights)[:, None])
+        )
         self.cross = Y.T @ weighted
         self.x_sums, self.y_sums, self.y_squares = weights @ X, weights @ Y, weights @ Y**2
 
@@ -102,7 +106,7 @@ def predict(source: Source, part: Index, out: Array, blur: float = 0) -> Mask:
     rotations = model.rotations.reshape(len(part), -1, model.rotations.shape[-1])
     scores = np.empty((*rotations.shape[:2], rows.shape[1]))
     with np.errstate(all="ignore"):
-        for block in row_blocks(rows.shape[1], len(part) * rotations.shape[2], cells=200_000):
+        for block in row_blocks(rows.shape[1], len(part) * rotations.shape[2], cells=300_000):
             np.matmul(rotations, batch.x.rows(rows[:, block]).mT, out=scores[..., block])
         scores -= np.matvec(rotations, products.x.mean)[..., None]
         scores = scores.reshape(*model.rotations.shape[:3], -1)

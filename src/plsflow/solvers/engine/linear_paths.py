@@ -11,16 +11,18 @@ from plsflow.solvers.engine.batch import Batch, Columns
 from plsflow.solvers.engine.mlr_closed import ClosedForm
 from plsflow.solvers.engine.normal_equations import Systems
 from plsflow.solvers.engine.pcr_secular import Secular
-from plsflow.solvers.methods import METHODS
+from plsflow.solvers.methods import METHODS, Method
 from plsflow.solvers.svd import triangular_factor
 from plsflow.solvers.symmetric import load_for
-from plsflow.solvers.threads import in_parallel
+from plsflow.solvers.threads import blas_threads, in_parallel, on_all_cores
 
 
 def pcr(batch: Batch, out: Array) -> None:
     folds = batch.folds
     remaining: Index = np.arange(len(folds))
-    one_row_each = len(folds) > 2 and (folds.left_out.sizes == 1).all()
+    one_row_each = len(folds) > 2 and all(
+        (sets.sizes == 1).all() for sets in (folds.left_out, folds.evaluated)
+    )
     if one_row_each and not batch.scaled and (secular := Secular(batch)).usable:
         step = 150_000 // (batch.components * len(secular.poles))
         parts = [remaining[span] for span in spans(len(remaining), step)]
@@ -30,7 +32,7 @@ def pcr(batch: Batch, out: Array) -> None:
     samples, variables = batch.x.raw.shape
     if len(remaining) > 1 and variables > 1.5 * samples and not batch.scaled:
         batch = replace(batch, x=_narrowed(batch))
-    _each(batch, remaining, lambda fold: refit.predict(batch, METHODS["pcr"], fold, out))
+    refit_each(batch, METHODS["pcr"], remaining, out)
 
 
 def _narrowed(batch: Batch) -> Columns:
@@ -60,7 +62,11 @@ def mlr(batch: Batch, out: Array) -> None:
     for path in reversed(paths) if small_folds or spanned else paths:
         if len(remaining):
             remaining = path(remaining)
-    _each(batch, remaining, lambda fold: refit.predict(batch, METHODS["mlr"], fold, out))
+    refit_each(batch, METHODS["mlr"], remaining, out)
+
+
+def refit_each(batch: Batch, method: Method, folds: Index, out: Array) -> None:
+    _each(batch, folds, lambda fold: refit.predict(batch, method, fold, out))
 
 
 def _attempt(
@@ -88,8 +94,9 @@ def _attempt(
 def _each(batch: Batch, folds: Index, work: Callable[[int], None]) -> None:
     """Threads pay only when a fold's work is mostly inside LAPACK, and each holds a copy of X."""
     if min(batch.x.raw.shape) < 64 or batch.x.raw.size > 20_000_000:
-        for fold in folds:
-            work(fold)
+        with blas_threads():
+            for fold in folds:
+                work(fold)
     else:
         load_for(min(batch.x.raw.shape))
-        in_parallel(work, folds)
+        on_all_cores(work, list(folds))

@@ -11,7 +11,7 @@ from plsflow.solvers.engine import gram_path, stable_path
 from plsflow.solvers.engine.batch import Batch, Columns
 from plsflow.solvers.engine.gram_path import PerFoldGram, SharedGram, Source
 from plsflow.solvers.pls_gram import gram_matrix, square_stand_in
-from plsflow.solvers.threads import in_parallel, workers
+from plsflow.solvers.threads import in_parallel, on_all_cores, workers
 
 # Costs are in flops of a matrix product. Streaming one value through the cache takes about this.
 _STREAM = 8
@@ -58,7 +58,7 @@ def _rotated(batch: Batch) -> tuple[Source, float]:
     X = batch.x.shifted
     wide = len(X) < X.shape[1]
     values, vectors = np.linalg.eigh(gram_matrix(X.T if wide else X))
-    scores = vectors * np.sqrt(np.maximum(values, 0)) if wide else X @ vectors
+    scores = vectors * np.sqrt(np.maximum(values, 0)) if wide else _product(X, vectors)
     rotated = _standing_in(batch, scores)
     return SharedGram(rotated, orthogonal=_unweighted(batch)), 3 * values[-1]
 
@@ -67,6 +67,10 @@ def _narrowed(batch: Batch) -> tuple[Source, float]:
     """On a square matrix whose rows have the same inner products as those of wide X."""
     square, blur = square_stand_in(gram_matrix(batch.x.shifted.T))
     return SharedGram(_standing_in(batch, square)), blur
+
+
+def _product(X: Array, matrix: Array) -> Array:
+    return np.vstack(in_parallel(lambda rows: rows @ matrix, np.array_split(X, workers())))
 
 
 def _standing_in(batch: Batch, X: Array) -> Batch:
@@ -145,15 +149,22 @@ def _predict(batch: Batch, out: Array, simpls: bool, path: str | None) -> None:
         d = source.batch.x.raw.shape[1]
         rows = int(batch.folds.left_out.sizes.max())
         cells = 2 * batch.targets * batch.components * (d + rows)
-        cells += d * (d if path == "per_fold" else rows)
+        cells += d * (d + rows if path == "per_fold" else rows)
         dense = isinstance(source, SharedGram) and source.gram is not None
-        if path == "per_fold" and rows * d > _PART_CELLS / 4:
-            cells = _PART_CELLS
-        parts = _parts(batch, remaining, cells, fewest if dense else 1)
-        distrusted = in_parallel(lambda f: f[~gram_path.predict(source, f, out, blur)], parts)
-        remaining = np.concatenate(distrusted)
+        # Larger parts hold the GIL for a smaller share of their time.
+        size = min(5, len(remaining) // workers()) if path == "per_fold" else fewest if dense else 1
+        parts = _parts(batch, remaining, cells, size)
+
+        def distrusted(part: Index) -> Index:
+            return part[~gram_path.predict(source, part, out, blur)]
+
+        # On a diagonal with one target every operation is short, and threads only trade the GIL.
+        alone = not dense and path != "per_fold" and batch.targets * rows * d < 20_000
+        remaining = np.concatenate(
+            [*map(distrusted, parts)] if alone else on_all_cores(distrusted, parts)
+        )
     if len(remaining):
         cells = batch.targets * (batch.components + 4 * batch.joint) * sum(batch.x.raw.shape)
         batch.x.shifted, batch.y.shifted  # noqa: B018  (made once, before the threads share them)
         parts = _parts(batch, remaining, cells, fewest)
-        in_parallel(lambda part: stable_path.predict(batch, part, out, simpls), parts)
+        on_all_cores(lambda part: stable_path.predict(batch, part, out, simpls), parts)

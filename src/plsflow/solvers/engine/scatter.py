@@ -51,7 +51,7 @@ class Scatter:
             pieces = np.array_split(np.arange(samples), workers())
         sums = np.empty((len(pieces), self.size))
         in_parallel(lambda i: self._sum(pieces[i], sums[i]), range(len(pieces)))
-        self.total = sums.sum(axis=0)
+        self.total = np.ones(len(sums)) @ sums
         self.cell_sums = sums if by_cell else None
         self.magnitudes = np.diagonal(self._unpack(self.total)[0]).copy()
 
@@ -68,7 +68,7 @@ class Scatter:
             X, Y, weights = batch.x.rows(index), batch.y.rows(index), batch.folds.weights[index]
             columns = np.vstack([np.ones(len(Y)), Y.T])
             weighted = columns * weights
-            others[:, :p] += weighted @ X if len(weighted) > 2 else np.vecmat(weighted, X)
+            others[:, :p] += np.dot(weighted, X) if len(weighted) > 2 else [*map(X.T.dot, weighted)]
             others[:, p] += weighted.sum(axis=1)
             others[:, p + 1] += np.vecdot(weighted, columns)
             if (weights != 1).any():
