@@ -35,6 +35,7 @@ SHAPES = [
     (100_000, 200, 1, 20, 10),
     (1000, 700, 5, 20, 100),
 ]
+SHUFFLES = 999
 OTHER_SHAPES = [
     (40, 12, 1, 5, 10),
     (120, 3000, 3, 12, 5),
@@ -173,7 +174,9 @@ def nesting_and_permutations():
 
     def shuffled(number):
         y = shuffled_response(Y[:, 0], splits["unit"].values, 0, number, is_class=False)
-        return press(slice(None), y[:, None], folds[0]).min()
+        sums, sizes = np.bincount(folds[0], y), np.bincount(folds[0])
+        by_mean = np.sum((y - ((y.sum() - sums) / (len(y) - sizes))[folds[0]]) ** 2)
+        return min(by_mean, *press(slice(None), y[:, None], folds[0]))
 
     table(
         "Nested validation and permutations, 200 x 1,000",
@@ -193,10 +196,9 @@ def nesting_and_permutations():
         f"{theirs / seconds:.1f}",
         f"{difference:.0e}",
     )
-    seconds, lowest = timed(partial(ours, permute, 0, range(999)))
-    theirs, expected = timed(lambda: np.array([shuffled(number) for number in range(999)]))
-    # The mean, which ikpls does not try, is often the best model of a shuffle.
-    difference = np.median(np.maximum(lowest["lowest_loss"].values[:, 0] * 200 / expected - 1, 0))
+    seconds, lowest = timed(partial(ours, permute, 0, range(SHUFFLES)))
+    theirs, expected = timed(lambda: np.array([shuffled(number) for number in range(SHUFFLES)]))
+    difference = np.abs(lowest["lowest_loss"].values[:, 0] * len(X) / expected - 1).max()
     row(
         "999 permutations",
         duration(seconds),

@@ -161,3 +161,19 @@ def test_large_ill_conditioned_folds_keep_the_promise(method, shape, autoscale):
     cv = plsflow.cross_validate(X, Y, method, 12, folds, recipe=["autoscale"] * autoscale)
     refit = oracle.refit(method, X, Y, folds != 4, folds == 4, 12, autoscale)
     assert (np.abs(cv["predicted"].values[:, folds == 4] - refit) / Y.std(axis=0)).max() < PROMISE
+
+
+@pytest.mark.parametrize("method", ["mlr", "pcr", "pls1"])
+def test_nested_folds_that_share_training_sets_equal_refitting(method):
+    X, Y, _ = hard("easy")
+    X, outer = X[:, ::6].copy(), labels_for(len(X), "ten")
+    partitions = np.array([outer, *(np.where(outer == k, -1, outer) for k in range(10))])
+    schedule = Schedule.of(partitions, np.ones(len(X)))
+    assert len(schedule.folds) == 55
+    scores = plsflow.decompose(X)["scores"].values
+    found = held_out(
+        Batch(Columns(X), Columns(Y), schedule.folds, 8, scores=scores), METHODS[method]
+    )
+    refit = oracle.refit(method, X, Y, ~np.isin(outer, [2, 6]), outer == 6, 8)
+    predicted = found[..., schedule.entries[3, outer == 6]].mT
+    assert (np.abs(predicted - refit) / Y.std(axis=0)).max() < PROMISE

@@ -157,8 +157,8 @@ def errors(
     `final` are the rows that the final choice judges, if the folds serve other choices too.
     """
     rows = folds.evaluated.rows
-    reference = np.nan_to_num(Y.T)[:, rows]
-    weights = (~np.isnan(Y.T) * folds.weights)[:, rows]
+    reference = np.nan_to_num(Y.T).take(rows, axis=1)
+    weights = (~np.isnan(Y.T) * folds.weights).take(rows, axis=1)
     plain = bool((weights == 1).all())
 
     def squared(predicted: Array) -> Errors:

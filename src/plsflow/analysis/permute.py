@@ -1,5 +1,6 @@
 """The lowest cross-validated loss that a recipe reaches on shuffled responses."""
 
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -15,6 +16,8 @@ from plsflow.validation.shuffling import shuffled_response
 
 _PREDICTED_CELLS = 45_000_000
 _RESPONSE_CELLS = 40_000_000
+# A shuffle's predictions only feed a pooled loss, which is then merely compared with another.
+_LENIENCY = 30
 
 
 def permute(
@@ -52,6 +55,7 @@ def permute(
             else uncondensed()
         )
         folds, setting = schedule.folds, entrant.setting(rows, models, units)
+        setting = replace(setting, leniency=_LENIENCY)
         uses = np.bincount(schedule.entries[schedule.entries >= 0]) * 1.0
         step = _PREDICTED_CELLS // (task.width * len(uses) * sum(entrant.counts.values()))
         with_mean, found = entrant is field[0] and not models.components, []

@@ -80,24 +80,25 @@ class Predictor:
     def measure(self, table: Table, head: Chain | None = None) -> Measures:
         """`head` holds any row steps that the table has not been through yet."""
         samples = len(table.values)
-        predicted, q = np.empty((samples, len(self.y_mean))), np.empty(samples)
+        predicted, (t2, q) = np.empty((samples, len(self.y_mean))), np.empty((2, samples))
         scores = np.empty((samples, len(self.score_sd)))
 
         def block(rows: slice) -> None:
             own = table.rows(rows)
             own = self.chain.apply(head.apply(own) if head else own, self.states)
             predicted[rows], scores[rows], E = self.residuals(own)
+            t2[rows] = np.square(scores[rows]) @ self.score_sd**-2.0
             q[rows] = _squares_with_gaps(E) if own.gaps else np.vecdot(E, E)
 
         width = len(table.axis)
-        blocks = list(row_blocks(samples, width, cells=max(64_000, 16 * width)))
+        blocks = list(row_blocks(samples, width, cells=max(100_000, 16 * width)))
         if len(blocks) > 8:
             in_parallel(block, blocks)
         else:
             for rows in blocks:
                 block(rows)
         q[q <= self.q_floor] = 0
-        return Measures(predicted, scores**2 @ self.score_sd**-2.0, q, scores)
+        return Measures(predicted, t2, q, scores)
 
     def outcome(self, predicted: Array) -> Array:
         """The predictions themselves, or class codes, as (sample, response)."""

@@ -15,8 +15,10 @@ from plsflow.models.units import units_of
 from plsflow.preprocessing.axis import Axis, Labels
 from plsflow.preprocessing.recipes import Written, one_chain
 from plsflow.solvers.arrays import Array
+from plsflow.solvers.threads import own_threads
 
 
+@own_threads()
 def fit(
     X: Any,
     Y: Any,

@@ -14,6 +14,7 @@ from plsflow.solvers.centring import Training
 from plsflow.solvers.engine import Batch, Columns, Folds, RowSets
 from plsflow.solvers.methods import METHODS
 from plsflow.solvers.solution import Solution
+from plsflow.solvers.threads import blas_threads
 
 GAP_MEND = 'Add "impute" to the recipe, or use the method "nipals".'
 
@@ -81,7 +82,8 @@ def solve(plan: Plan, data: Data) -> Fitted:
         batches = (Batch(x, Columns(y[:, None]), folds, plan.components) for y in Y.T)
         kept = np.max([chain.select(batch, table.axis, data.units)[0] for batch in batches], axis=0)
         training = replace(training, multipliers=training.multipliers * kept)
-    solution = method.solve(training, plan.components)
+    with blas_threads():
+        solution = method.solve(training, plan.components)
     unused = int(np.count_nonzero(data.weights) - np.count_nonzero(weights))
     return Fitted(training, solution, states, table.axis, kept, data.responses.names, unused)
 

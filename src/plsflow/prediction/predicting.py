@@ -17,8 +17,10 @@ from plsflow.prediction.matching import matched
 from plsflow.prediction.model_file import Model, finished_models
 from plsflow.preprocessing.axis import Labels
 from plsflow.preprocessing.chain import Table
+from plsflow.solvers.threads import own_threads
 
 
+@own_threads()
 def predict(model: Model, X_new: Any, components: int | None = None) -> xr.Dataset:
     """Predictions with 95% intervals, T2, Q and `in_domain`. Variables are matched by label.
 

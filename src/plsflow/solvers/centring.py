@@ -6,8 +6,8 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from plsflow.solvers.arrays import EPS, Array, reciprocal, row_blocks
-from plsflow.solvers.threads import in_parallel
+from plsflow.solvers.arrays import EPS, Array, reciprocal, row_blocks, spans
+from plsflow.solvers.threads import in_parallel, workers
 
 # From standard deviations (..., variable) to the multipliers of the columns.
 Rescale = Callable[[Array], Array]
@@ -51,7 +51,8 @@ class Centred:
 def centre(X: Array, weights: Array) -> Centred:
     """Centre a copy of X. Columns that are constant in the weighted rows get no spread at all."""
     count: Array | float = float(weights.sum())
-    mean = weights @ X / count
+    shares = spans(len(X), -(-len(X) // workers()) if X.size > 1_000_000 else len(X))
+    mean = reduce(np.add, in_parallel(lambda rows: np.dot(weights[rows], X[rows]), shares)) / count
     gaps = not np.isfinite(mean).all()
     if gaps:
         count = np.maximum(weights @ ~np.isnan(X), np.finfo(float).tiny)
@@ -63,12 +64,11 @@ def centre(X: Array, weights: Array) -> Centred:
         block = np.subtract(X[rows], mean, out=values[rows])
         block = np.nan_to_num(block) if gaps else block
         weighted = block if uniform else block * weights[rows, None]
-        return weights[rows] @ block, np.einsum("ij,ij->j", weighted, block)
+        return np.dot(weights[rows], block), np.einsum("ij,ij->j", weighted, block)
 
-    blocks = list(row_blocks(len(X), X.shape[1], cells=max(500_000, 16 * X.shape[1])))
-    drift, squares = (
-        reduce(np.add, sums) for sums in zip(*in_parallel(subtract, blocks), strict=True)
-    )
+    blocks = list(row_blocks(len(X), X.shape[1], cells=max(200_000, 16 * X.shape[1])))
+    each = in_parallel if X.size > 1_000_000 else map
+    drift, squares = (reduce(np.add, sums) for sums in zip(*each(subtract, blocks), strict=True))
     # The first mean is off by its own rounding, which matters under a large offset.
     drift /= count
     squares -= count * drift**2

@@ -4,12 +4,16 @@ import numpy as np
 
 from plsflow.solvers.centring import Training
 from plsflow.solvers.solution import Factors, Solution, response_scores
-from plsflow.solvers.svd import leading_svd, numerical_rank
+from plsflow.solvers.svd import leading_svd, numerical_rank, thin_svd
+
+_LARGE_CELLS = 2_000_000
 
 
 def solve(training: Training, components: int) -> Solution:
     """B = P pinv(T) Y."""
-    values, Vt, _ = leading_svd(training.rooted(training.Z), components)
+    Z = training.rooted(training.Z)
+    # The whole SVD keeps more digits in a wide table's last directions, but copies it thrice.
+    values, Vt = leading_svd(Z, components)[:2] if Z.size > _LARGE_CELLS else thin_svd(Z, False)[1:]
     found = numerical_rank(values[:components], Vt[:components], len(training.Z), training.noise)
     loadings = Vt[:found]
     scores = loadings @ training.Z.T

@@ -4,8 +4,6 @@ import numpy as np
 
 from plsflow.solvers.arrays import EPS, Array, spans
 
-_LARGE_CELLS = 2_000_000
-
 
 def triangular_factor(A: Array) -> Array:
     """R of A = QR: fewer rows with the same cross-products."""
@@ -30,10 +28,10 @@ def thin_svd(A: Array, left: bool = True) -> tuple[Array, Array, Array]:
 def leading_svd(A: Array, count: int) -> tuple[Array, Array, Array | None]:
     """All singular values, the first rows of V', and A V if that came on the way.
 
-    A large, wide matrix is taken in blocks of columns, since LAPACK would copy it three times.
+    A wide matrix is taken in blocks of columns, since LAPACK would copy it three times.
     """
     rows, columns = A.shape
-    if columns < 4 * rows or A.size < _LARGE_CELLS:
+    if columns < 2 * rows:
         _, values, Vt = thin_svd(A, left=False)
         return values, Vt, None
     R: Array = np.empty((0, rows))

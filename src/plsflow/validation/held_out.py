@@ -30,6 +30,7 @@ class Setting:
     scale_y: bool = False
     units: Index | None = None
     scores: Array | None = None
+    leniency: float = 1
     indicators: bool = False
 
     def method(self, name: str) -> Method:
@@ -136,6 +137,7 @@ def _solve(
         joint=joint,
         scale_y=setting.scale_y,
         scores=scores,
+        leniency=setting.leniency,
     )
 
     @cache

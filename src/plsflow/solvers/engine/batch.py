@@ -77,6 +77,7 @@ class Batch:
     """Y's columns are targets of `joint` responses each. Every fold gets a model per target.
 
     `kept` (fold, variable) selects variables. `scores` are X's principal scores, if known.
+    `leniency` multiplies the error that guards allow.
     """
 
     x: Columns
@@ -88,6 +89,7 @@ class Batch:
     joint: int = 1
     scale_y: bool = False
     scores: Array | None = None
+    leniency: float = 1
 
     @property
     def scaled(self) -> bool:
@@ -118,7 +120,7 @@ class Batch:
     def y_sd(self) -> Array:
         """The unit in which guards judge errors."""
         sd = centre(self.y.raw, self.folds.weights).sd
-        return np.where(sd > 0, sd, 1)
+        return np.where(sd > 0, sd, 1) * self.leniency
 
 
 def accumulate(scores: Array, y_loadings: Array, y_mean: Array) -> Array:

@@ -78,6 +78,21 @@ class Folds:
         )
         return Folds(self.weights, left_out, evaluated)
 
+    def few_cells(self, most: int) -> bool:
+        """Whether sums by cell pay: the folds are large, and made of at most `most` cells."""
+        large = self.left_out.sizes.max() > 8 and len(self) < 500
+        return bool(large and len(self.cells) <= min(most, 2 * len(self) + 2))
+
+    def cells_left_out(self, fold: int) -> Index:
+        cells = self._cell_starting_at[self.left_out[fold]]
+        return cells[cells >= 0]
+
+    @cached_property
+    def _cell_starting_at(self) -> Index:
+        numbers = np.full(len(self.weights), -1)
+        numbers[self.cells.rows[self.cells.starts[:-1]]] = np.arange(len(self.cells))
+        return numbers
+
     @cached_property
     def cells(self) -> RowSets:
         """The rows in sets that no fold divides."""

@@ -5,13 +5,14 @@ minimise the residual of the whole fit and, where that leaves a choice, the coef
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
 from plsflow.solvers.arrays import EPS, Array, reciprocal
 from plsflow.solvers.centring import Training, centre, rounding
 from plsflow.solvers.engine.batch import Batch
+from plsflow.solvers.engine.scatter import MOST_STORED_VALUES
 from plsflow.solvers.mlr import Pseudoinverse
 from plsflow.solvers.pls_gram import GUARD, gram_matrix
 from plsflow.solvers.svd import triangular_factor
@@ -88,7 +89,7 @@ class ClosedForm:
         least = max(1e-6, (self.blur / GUARD) ** 2 / 1e4)
         if len(out) > out.shape[1]:
             # What the training rows keep of each direction's length.
-            remaining, identity = -(out.T @ out), np.eye(out.shape[1])
+            remaining, identity = -self._left_out_gram(fold, out), np.eye(out.shape[1])
             if solver_for(remaining + (1 - least) * identity) is None:
                 return None
             fit = fit - np.linalg.solve(remaining + identity, out.T @ residuals[left])
@@ -105,6 +106,19 @@ class ClosedForm:
             return None
         result: Array = (predictions + y_mean).T[None]
         return result
+
+    @cached_property
+    def _cell_grams(self) -> list[Array]:
+        """Nested folds leave out the same few cells again and again."""
+        folds = self.batch.folds
+        if len(folds) < 20 or not folds.few_cells(MOST_STORED_VALUES // self.basis.shape[1] ** 2):
+            return []
+        return [gram_matrix(self.basis[folds.cells[cell]]) for cell in range(len(folds.cells))]
+
+    def _left_out_gram(self, fold: int, out: Array) -> Array:
+        if not self._cell_grams:
+            return out.T @ out
+        return reduce(np.add, (self._cell_grams[c] for c in self.batch.folds.cells_left_out(fold)))
 
     @cached_property
     def _inverse_size(self) -> float:

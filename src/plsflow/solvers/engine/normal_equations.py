@@ -126,7 +126,7 @@ class Systems:
         # Rounding turns each direction towards the next, by more as their gap closes.
         reach, pull = np.abs(scores).max(axis=1), (np.abs(slopes) / self.y_sd).max(axis=1)
         mixing = np.maximum(reach[1:], reach[:-1]) * np.maximum(pull[1:], pull[:-1]) / gaps
-        if rounded * max(mixing.max(), 1 / values[-2]) > GUARD:
+        if rounded * max(mixing.max(), 1 / values[-2] / self.batch.leniency) > GUARD:
             return None
         terms = scores[None, None, :-1], slopes[None, None, :-1]
         return accumulate(*terms, system.y_mean[None])[:, :, 0]

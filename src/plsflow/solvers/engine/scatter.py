@@ -8,7 +8,7 @@ from plsflow.solvers.arrays import Array, Index, spans
 from plsflow.solvers.engine.batch import Batch, Spread
 from plsflow.solvers.threads import in_parallel, workers
 
-_MOST_STORED_CELLS = 30_000_000
+MOST_STORED_VALUES = 30_000_000
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,9 @@ class Scatter:
         self.batch = batch
         folds, (samples, p) = batch.folds, batch.x.raw.shape
         self.size = p * p + (1 + batch.y.raw.shape[1]) * (p + 2)
-        most = min(_MOST_STORED_CELLS // self.size, 2 * len(folds) + 2)
-        by_cell = folds.left_out.sizes.max() > 8 and len(folds) < 500 and len(folds.cells) <= most
+        by_cell = folds.few_cells(MOST_STORED_VALUES // self.size)
         if by_cell:
             pieces = [folds.cells[cell] for cell in range(len(folds.cells))]
-            self.cell_starting_at = np.full(samples, -1)
-            self.cell_starting_at[[rows[0] for rows in pieces]] = np.arange(len(pieces))
         else:
             pieces = np.array_split(np.arange(samples), workers())
         sums = np.empty((len(pieces), self.size))
@@ -79,14 +76,13 @@ class Scatter:
                 np.matmul(X.T, X, out=products)
 
     def _training_sums(self, fold: int, out: Array) -> None:
-        left = self.batch.folds.left_out[fold]
+        folds = self.batch.folds
         if self.cell_sums is None:
-            self._sum(left, out)
+            self._sum(folds.left_out[fold], out)
             np.subtract(self.total, out, out=out)
             return
-        cells = self.cell_starting_at[left]
         out[:] = self.total
-        for cell in cells[cells >= 0]:
+        for cell in folds.cells_left_out(fold):
             out -= self.cell_sums[cell]
 
     def of(self, part: Index) -> FoldProducts:
