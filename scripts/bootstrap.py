@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from plsflow.analysis.bootstrap import bootstrap
-from plsflow.storage import load, load_tree
-
 from plsflow.running.job import Job
+from plsflow.storage import load, load_tree
 
 
 def main(job: Job, data: Path, splits: Path, model: Path, drawn: Path) -> None:

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from plsflow.analysis.decompose import decompose_variants
-from plsflow.storage import load_tree
-
 from plsflow.running.job import Job
+from plsflow.storage import load_tree
 
 
 def main(job: Job, preprocessed: Path, svd: Path) -> None:

@@ -4,9 +4,8 @@ from pathlib import Path
 
 from plsflow.analysis.calibrate import calibrate
 from plsflow.analysis.options import ModelOptions
-from plsflow.storage import load, load_tree
-
 from plsflow.running.job import Job
+from plsflow.storage import load, load_tree
 
 
 def main(job: Job, data: Path, preprocessed: Path, svd: Path, calibration: Path) -> None:

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from plsflow.report.overview import write_index
-
 from plsflow.running.job import Job
 from plsflow.running.layout import SUMMARY
 from plsflow.running.state import read_json

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from plsflow.analysis.ingest import ingest
-
 from plsflow.readers.options import ReadOptions
 from plsflow.running.job import Job
 

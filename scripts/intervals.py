@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from plsflow.analysis.bootstrap import add_intervals
-from plsflow.storage import load_tree
-
 from plsflow.running.job import Job
+from plsflow.storage import load_tree
 
 
 def main(job: Job, selected: Path, drawn: list[Path], results: Path) -> None:

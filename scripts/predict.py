@@ -4,9 +4,8 @@ import sys
 from pathlib import Path
 
 from plsflow.analysis.new_samples import predict_file
-from plsflow.report.tables import write_predictions
-
 from plsflow.metadata import notes
+from plsflow.report.tables import write_predictions
 from plsflow.running.job import Job
 
 

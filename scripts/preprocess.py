@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from plsflow.analysis.preprocess import preprocess
-from plsflow.storage import load
-
 from plsflow.running.job import Job
+from plsflow.storage import load
 
 
 def main(job: Job, data: Path, preprocessed: Path) -> None:

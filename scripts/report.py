@@ -4,9 +4,8 @@ from pathlib import Path
 
 from plsflow.report import write_report
 from plsflow.report.options import ReportOptions
-from plsflow.storage import load_tree
-
 from plsflow.running.job import Job
+from plsflow.storage import load_tree
 
 
 def main(job: Job, results: Path, page: Path) -> None:

@@ -4,9 +4,8 @@ from pathlib import Path
 
 from plsflow.analysis.options import ModelOptions
 from plsflow.analysis.select import Outcome, select
-from plsflow.storage import load, load_tree
-
 from plsflow.running.job import Job
+from plsflow.storage import load, load_tree
 
 
 def main(

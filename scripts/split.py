@@ -4,9 +4,8 @@ from pathlib import Path
 
 from plsflow.analysis.options import FoldOptions
 from plsflow.analysis.split import split
-from plsflow.storage import load
-
 from plsflow.running.job import Job
+from plsflow.storage import load
 
 
 def main(job: Job, data: Path, splits: Path) -> None:

@@ -4,9 +4,8 @@ from pathlib import Path
 
 from plsflow.analysis.options import ModelOptions
 from plsflow.analysis.validate import validate
-from plsflow.storage import load, load_tree
-
 from plsflow.running.job import Job
+from plsflow.storage import load, load_tree
 
 
 def main(job: Job, data: Path, splits: Path, preprocessed: Path, svd: Path, losses: Path) -> None:
