@@ -118,7 +118,9 @@ class ClosedForm:
     def _left_out_gram(self, fold: int, out: Array) -> Array:
         if not self._cell_grams:
             return out.T @ out
-        return reduce(np.add, (self._cell_grams[c] for c in self.batch.folds.cells_left_out(fold)))
+        cells = self.batch.folds.cells_left_out(fold)
+        total: Array = reduce(np.add, (self._cell_grams[cell] for cell in cells))
+        return total
 
     @cached_property
     def _inverse_size(self) -> float:
