@@ -196,6 +196,15 @@ def nesting_and_permutations():
         f"{theirs / seconds:.1f}",
         f"{difference:.0e}",
     )
+    svd = as_tree(decompose_variants(preprocessed))
+    seconds = timed(partial(validate, data, splits, preprocessed, svd, models))[0]
+    row(
+        "the same, given the SVD",
+        duration(seconds),
+        duration(theirs),
+        f"{theirs / seconds:.1f}",
+        "",
+    )
     seconds, lowest = timed(partial(ours, permute, 0, range(SHUFFLES)))
     theirs, expected = timed(lambda: np.array([shuffled(number) for number in range(SHUFFLES)]))
     difference = np.abs(lowest["lowest_loss"].values[:, 0] * len(X) / expected - 1).max()

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import time
+import warnings
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,8 @@ from sklearn.preprocessing import StandardScaler
 
 # Past this many variables, a matrix of variables by variables is too large for ikpls.
 WIDEST_GRAM = 5000
+# On the hardest table it stops early, and says so for every fold.
+warnings.filterwarnings("ignore", module="ikpls")
 
 
 class TooSlowError(Exception):

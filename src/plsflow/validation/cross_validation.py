@@ -14,7 +14,7 @@ from plsflow.models.labelling import Variables, labelled
 from plsflow.models.units import units_of
 from plsflow.preprocessing.chain import Table
 from plsflow.preprocessing.recipes import Written, one_chain
-from plsflow.solvers.arrays import Array, Index, reciprocal
+from plsflow.solvers.arrays import Array, Index, Mask, reciprocal
 from plsflow.solvers.threads import own_threads
 from plsflow.validation import held_out
 from plsflow.validation.partitions import Schedule, dealt, fold_count
@@ -96,12 +96,17 @@ def fold_labels(
     return labels, notes
 
 
+def _constant(Y: Array) -> Mask:
+    return np.array([np.fmax.reduce(y) == np.fmin.reduce(y) for y in Y.T])
+
+
 def _errors(predicted: Array, Y: Array, weights: Array) -> Variables:
-    counts = ~np.isnan(Y.T) * weights
-    reference = np.nan_to_num(Y.T)
+    reference = Y.T.copy()
+    counts = ~np.isnan(reference) * weights
+    reference[counts == 0] = 0
     total = counts.sum(axis=1)
     centred = reference - np.vecdot(counts, reference)[:, None] * reciprocal(total)[:, None]
-    spread = np.vecdot(counts, centred**2) * (np.nanmax(Y, axis=0) > np.nanmin(Y, axis=0))
+    spread = np.vecdot(counts, centred**2) * ~_constant(Y)
     press = np.array([np.vecdot(np.square(own - reference), counts) for own in predicted])
     return {
         "predicted": (("component", "sample", "response"), predicted.mT),
@@ -128,7 +133,7 @@ def _notes(table: Table, labels: Index, predicted: Array, responses: Responses) 
             "Variables that are constant in a training set get no coefficient there:"
             f" {listing(table.axis.labels[constant])}."
         )
-    if (flat := np.nanmax(responses.values, axis=0) == np.nanmin(responses.values, axis=0)).any():
+    if (flat := _constant(responses.values)).any():
         notes.append(
             f"Constant responses are predicted as that constant: {listing(responses.names[flat])}."
         )

@@ -8,6 +8,7 @@ import numpy as np
 from plsflow.solvers.arrays import Array, Index, reciprocal, row_blocks
 from plsflow.solvers.centring import Rescale, centre, deviations, robust_centre, rounding
 from plsflow.solvers.engine.folds import Folds
+from plsflow.solvers.threads import in_parallel
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,10 @@ class Columns:
 
     @cached_property
     def shifted(self) -> Array:
-        return self.raw - self.shift
+        shifted = np.empty(self.raw.shape)
+        blocks = row_blocks(len(shifted), shifted.shape[1], cells=1_000_000)
+        in_parallel(lambda rows: np.subtract(self.raw[rows], self.shift, out=shifted[rows]), blocks)
+        return shifted
 
     def rows(self, index: Index) -> Array:
         """Shifted rows, without a shifted copy of the whole."""
@@ -50,19 +54,30 @@ class Columns:
     def spread_under(self, folds: Folds, part: Index, weights: Array) -> Spread:
         """From the folds' training weights (fold, sample)."""
         X = self.shifted
-        squares = np.empty((len(part), X.shape[1]))
-        for block in row_blocks(X.shape[1], len(X), cells=max(200_000, 16 * len(X))):
+        sums, squares = np.empty((2, len(part), X.shape[1]))
+
+        def add_up(block: slice) -> None:
+            sums[:, block] = weights @ X[:, block]
             squares[:, block] = weights @ np.square(X[:, block])
+
+        blocks = row_blocks(X.shape[1], len(X), cells=max(200_000, 64 * len(X)))
+        list(in_parallel(add_up, blocks) if X.size > 1_000_000 else map(add_up, blocks))
         count = weights.sum(axis=1, keepdims=True)
-        return self.spread(folds, part, count, weights @ X, squares, squares)
+        return self.spread(folds, part, count, sums, squares, squares)
 
     def spread(
-        self, folds: Folds, part: Index, count: Array, sums: Array, squares: Array, summed: Array
+        self,
+        folds: Folds,
+        part: Index,
+        count: Array,
+        sums: Array,
+        squares: Array,
+        summed: Array | None,
     ) -> Spread:
-        """From plain sums. `summed` is the largest sum of squares that these were taken from."""
+        """From plain sums. `summed` is what they were taken from, to mend any cancellation."""
         mean = sums / count
         squares = squares - sums * mean
-        cancelled = squares < 1e-4 * summed
+        cancelled = squares < (-np.inf if summed is None else 1e-4 * summed)
         for place in np.flatnonzero(cancelled.any(axis=1)):
             columns = np.flatnonzero(cancelled[place])
             exact = centre(self.raw[:, columns], folds.weights_of(part[place]))
@@ -143,8 +158,10 @@ def accumulate(scores: Array, y_loadings: Array, y_mean: Array) -> Array:
 
 def store(out: Array, folds: Folds, part: Index, predictions: Array) -> None:
     """Put padded predictions (component, column, fold, row) at their places in `out`."""
-    if len(part) == 1:
-        out[..., folds.evaluated.span(part[0])] = predictions[:, :, 0]
+    if predictions[:, :, 0].size > 1000:
+        for place, fold in enumerate(part):
+            own = predictions[:, :, place, : folds.evaluated.sizes[fold]]
+            out[..., folds.evaluated.span(fold)] = own
     else:
         positions, real = folds.evaluated.padded(part)
         out[..., positions[real]] = predictions[:, :, real]

@@ -69,7 +69,9 @@ class SharedGram:
             removed = np.empty((len(part), rows.shape[1] + 1, len(sums)))
             left = np.multiply(columns.shifted[rows], roots[..., None], out=removed[:, :-1])
             own = sums - np.vecmat(roots, left), squares - np.einsum("fij,fij->fj", left, left)
-            spread = columns.spread(folds, part, count, *own, squares)
+            # Unscaled, X's spread is of no use, and not worth mending where it has cancelled.
+            needed = batch.scaled or columns is batch.y
+            spread = columns.spread(folds, part, count, *own, squares if needed else None)
             removed[:, -1] = spread.mean * np.sqrt(count)
             return removed, spread
 

@@ -15,6 +15,8 @@ from plsflow.solvers.threads import in_parallel, on_all_cores, workers
 
 # Costs are in flops of a matrix product. Streaming one value through the cache takes about this.
 _STREAM = 8
+# Below this, a shortcut saves less than its set-up and the chance that its guard trips.
+_NEGLIGIBLE_COST = 7e7
 _PART_CELLS = 1_000_000
 _LARGEST_PART_CELLS = 12_000_000
 _WIDEST_GRAM = 6000
@@ -107,6 +109,8 @@ def cheapest(batch: Batch, folds: int) -> str:
         return corrections + loop(d) + (0 if diagonal else n * d * d + A * product(d * d, problems))
 
     costs = {"stable": 2 * A * product(n * p, problems) + loop(n) * 1.5 + loop(p) / 3}
+    if costs["stable"] < _NEGLIGIBLE_COST:
+        return "stable"
     known = batch.scores is not None and not batch.scaled
     d = small if known else p
     if d <= _WIDEST_GRAM:
