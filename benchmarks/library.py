@@ -145,19 +145,21 @@ def pcr_and_mlr():
                 )
 
 
+def _staged(X, Y):
+    """The data, the splits and the preprocessed data of a run with no recipe."""
+    arrays = {"X": (("sample", "variable"), X), "Y": (("sample", "response"), Y)}
+    names, axis = np.arange(len(X)).astype(str), np.arange(X.shape[1]) * 1.0
+    labels = {"sample": names, "variable": axis, "response": ["y"]}
+    data = xr.Dataset(arrays, labels, attributes(has_ids=False, spectral=True))
+    data = prepare(data, ReadOptions(file=TECATOR))
+    return data, split(data, FoldOptions()), as_tree(preprocess(data, []))
+
+
 def nesting_and_permutations():
     """Through the workflow's stages, the SVD included."""
     X, Y = spectra(200, 1000)
-    arrays = {"X": (("sample", "variable"), X), "Y": (("sample", "response"), Y)}
-    labels = {
-        "sample": np.arange(200).astype(str),
-        "variable": np.arange(1000.0),
-        "response": ["y"],
-    }
-    data = xr.Dataset(arrays, labels, attributes(has_ids=False, spectral=True))
-    data = prepare(data, ReadOptions(file=TECATOR))
-    splits, models = split(data, FoldOptions()), ModelOptions(methods=["pls"])
-    preprocessed, folds = as_tree(preprocess(data, [])), splits["fold"].values
+    data, splits, preprocessed = _staged(X, Y)
+    models, folds = ModelOptions(methods=["pls"]), splits["fold"].values
 
     def ours(stage, *more):
         return stage(
@@ -277,3 +279,20 @@ def prediction():
             f"{seconds / product:.1f}",
             f"{peak_megabytes(predict):.0f}",
         )
+
+
+def many_folds_and_shuffles():
+    table("Ten times the folds or shuffles", "work", "time", "peak MB")
+    for samples in (2000, 20_000):
+        X, Y = spectra(samples, 200)
+        work = partial(plsflow.cross_validate, X, Y, "pls", 20, "loo", recipe=["autoscale"])
+        row(f"autoscaled leave-one-out, {samples:,} x 200", *_cost(work))
+    data, splits, preprocessed = _staged(*spectra(200, 1000))
+    svd = as_tree(decompose_variants(preprocessed))
+    for shuffles in (999, 9999):
+        work = partial(permute, data, splits, preprocessed, svd, ModelOptions(), 0, range(shuffles))
+        row(f"{shuffles:,} shuffles of MLR, PCR and PLS, 200 x 1,000", *_cost(work))
+
+
+def _cost(work):
+    return duration(timed(work)[0]), f"{peak_megabytes(work):.0f}"

@@ -16,6 +16,7 @@ SECTIONS = {
     "tables": library.other_tables,
     "linear": library.pcr_and_mlr,
     "search": library.nesting_and_permutations,
+    "batches": library.many_folds_and_shuffles,
     "fit": library.one_fit,
     "predict": library.prediction,
     "features": features.each_feature,

@@ -16,6 +16,7 @@ from plsflow.validation.shuffling import shuffled_response
 
 _PREDICTED_CELLS = 45_000_000
 _RESPONSE_CELLS = 40_000_000
+_MOST_COLUMNS = 1000
 # A shuffle's predictions only feed a pooled loss, which is then merely compared with another.
 _LENIENCY = 30
 
@@ -76,8 +77,9 @@ def permute(
         return np.concatenate(found).reshape(-1, len(task.places))
 
     result = np.empty((len(shuffles), len(study.names)))
+    at_once = min(_RESPONSE_CELLS // len(study.Y), _MOST_COLUMNS)
     for task in study.tasks:
-        for part in spans(len(shuffles), _RESPONSE_CELLS // (len(study.Y) * task.width)):
+        for part in spans(len(shuffles), at_once // task.width):
             Y = np.empty((len(study.Y), len(shuffles[part]) * task.width))
             for place, number in enumerate(shuffles[part]):
                 Y[:, place * task.width : (place + 1) * task.width] = shuffled(task, number)

@@ -41,7 +41,7 @@ class Columns:
     @cached_property
     def shifted(self) -> Array:
         shifted = np.empty(self.raw.shape)
-        blocks = row_blocks(len(shifted), shifted.shape[1], cells=1_000_000)
+        blocks = row_blocks(len(shifted), len(self.shift), cells=1_000_000)
         in_parallel(lambda rows: np.subtract(self.raw[rows], self.shift, out=shifted[rows]), blocks)
         return shifted
 
