@@ -8,10 +8,9 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import netCDF4
 import numpy as np
 import pandas as pd
-from measuring import duration, row, spectra, table, timed
+from measuring import duration, row, spectra, table, timed, write_netcdf
 
 ROOT = Path(__file__).parents[1]
 PLSFLOW = Path(sys.executable).with_name("plsflow")
@@ -86,21 +85,6 @@ def whole_runs():
                 f"{seconds / example:.1f} examples",
                 _peak_job(out),
             )
-
-
-def write_netcdf(file, samples, variables):
-    """A tenth at a time, so that the largest table is never whole in memory."""
-    with netCDF4.Dataset(file, "w") as target:
-        for dim, size in (("sample", samples), ("variable", variables)):
-            target.createDimension(dim, size)
-        target.createVariable("variable", "f8", ("variable",))[:] = 1000.0 + np.arange(variables)
-        X, y = (
-            target.createVariable("X", "f8", ("sample", "variable")),
-            target.createVariable("y", "f8", ("sample",)),
-        )
-        for part, rows in enumerate(np.array_split(np.arange(samples), 10)):
-            values, response = spectra(len(rows), variables, draw=part)
-            X[rows[0] : rows[-1] + 1], y[rows[0] : rows[-1] + 1] = values, response[:, 0]
 
 
 def large_runs():

@@ -3,6 +3,7 @@
 import time
 import tracemalloc
 
+import netCDF4
 import numpy as np
 
 
@@ -19,6 +20,21 @@ def spectra(samples, variables, responses=1, draw=0):
         path, offset = generator.normal([[[1]], [[0.5]]], 0.05, (2, len(rows), 1))
         X[rows] += path * (amounts[rows] @ pure) + offset
     return X, amounts[:, :responses] + generator.normal(0, 0.02, (samples, responses))
+
+
+def write_netcdf(file, samples, variables):
+    """A tenth at a time, so that the largest table is never whole in memory."""
+    with netCDF4.Dataset(file, "w") as target:
+        for dim, size in (("sample", samples), ("variable", variables)):
+            target.createDimension(dim, size)
+        target.createVariable("variable", "f8", ("variable",))[:] = 1000.0 + np.arange(variables)
+        X, y = (
+            target.createVariable("X", "f8", ("sample", "variable")),
+            target.createVariable("y", "f8", ("sample",)),
+        )
+        for part, rows in enumerate(np.array_split(np.arange(samples), 10)):
+            values, response = spectra(len(rows), variables, draw=part)
+            X[rows[0] : rows[-1] + 1], y[rows[0] : rows[-1] + 1] = values, response[:, 0]
 
 
 def timed(work, budget=1.0):

@@ -12,9 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
-import netCDF4
 import numpy as np
 import pandas as pd
+from measuring import write_netcdf
 
 import plsflow
 
@@ -30,17 +30,6 @@ def write_csv(path: Path, samples: int, variables: int) -> None:
     with path.open("w") as file:
         print("sample", "y", *range(1000, 1000 + variables), sep=",", file=file)
         file.writelines(f"s{row},{rows[row % len(rows)]}\n" for row in range(samples))
-
-
-def write_netcdf(path: Path, samples: int, variables: int) -> None:
-    block = np.random.default_rng(0).random((20_000, variables))
-    with netCDF4.Dataset(path, "w") as file:
-        file.createDimension("sample", samples)
-        file.createDimension("variable", variables)
-        file.createVariable("y", "f8", "sample")[:] = np.resize(block[:, 0], samples)
-        predictors = file.createVariable("X", "f8", ("sample", "variable"))
-        for start in range(0, samples, len(block)):
-            predictors[start : start + len(block)] = block
 
 
 def peak_bytes() -> int:

@@ -24,9 +24,7 @@ def calibrate(
         folds = Folds(weights, RowSets.of([rows[:0]]), RowSets.of([rows]))
         return Tally.of(folds, rows, rows * 0, 1)
 
-    selects = any(entrant.chain.selects for entrant in field)
-    units = study.selection_units if selects else study.train
-    sums = score(study, field, models, units, [], one_fold, "Fitting")
+    sums = score(study, field, models, [], one_fold, "Fitting")
     counts = study.weights @ ~np.isnan(study.Y)
     variables = {
         "fit_loss": (("candidate", "response"), sums.loss[..., 0] / counts),

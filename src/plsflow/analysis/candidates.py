@@ -53,14 +53,14 @@ class Entrant:
         labels = labellings if task.condensable(Y, self.counts) else None
         return training_rows(self.variant.source, self.chain.tail, Y, study.weights, labels)
 
-    def setting(self, rows: Rows, options: ModelOptions, units: Index) -> held_out.Setting:
+    def setting(self, study: Study, rows: Rows, options: ModelOptions) -> held_out.Setting:
         known = "scores" in self.svd and not rows.condensed
         return held_out.Setting(
             rows.table,
             self.chain.tail,
             max(self.counts.values()),
             options.scale_y,
-            np.maximum(units[rows.origin], 0),
+            study.units_for(self.chain),
             self.svd["scores"].values if known else None,
         )
 
@@ -69,12 +69,13 @@ def entrants(
     study: Study, preprocessed: xr.DataTree, svd: xr.DataTree, options: ModelOptions
 ) -> list[Entrant]:
     found, widest = [], max((task.width for task in study.tasks), default=0)
+    methods = methods_for(study, options) if study.tasks else []
     for number, variant in enumerate(Variant.all_in(preprocessed)):
         decomposition = svd.children[f"variant_{number}"].to_dataset(inherit=False)
         rank = int(decomposition["rank"].values)
         most = max(1, min(options.components or options.max_components, rank))
         by_chain: dict[Chain, dict[str, int]] = {}
-        for name in methods_for(study, options) if study.tasks else []:
+        for name in methods:
             method = METHODS[name]
             needs_filling = variant.source.gaps and (variant.chain.selects or not method.takes_gaps)
             chain = imputing(variant.chain) if needs_filling else variant.chain

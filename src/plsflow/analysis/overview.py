@@ -21,7 +21,6 @@ from plsflow.models.labelling import Variables, labelled
 from plsflow.models.solving import Plan
 from plsflow.preprocessing.chain import Chain
 from plsflow.preprocessing.recipes import one_chain
-from plsflow.preprocessing.steps import SelectionStep
 from plsflow.solvers.arrays import Mask, reciprocal
 from plsflow.solvers.centring import centre
 
@@ -88,8 +87,7 @@ def principal_plane(
 ) -> xr.Dataset:
     """PCA of the first recipe's first variant, and the SVD of its X'Y."""
     svd = next(iter(recipes.values())).svd.children["variant_0"].to_dataset(inherit=False)
-    chain = one_chain(facts(svd)["recipe"])
-    chain = Chain(tuple(step for step in chain.steps if not isinstance(step, SelectionStep)))
+    chain = one_chain(facts(svd)["recipe"]).without_selection()
     chain = imputing(chain) if study.training.gaps else chain
     rank, cumulative = int(svd["rank"].values), svd["cumulative"].values
     enough = max(2, int(np.searchsorted(cumulative, _PCA_SHARE)) + 1)

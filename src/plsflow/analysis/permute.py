@@ -38,7 +38,6 @@ def permute(
     partitions, used = plan.partitions[plan.levels == 0], np.flatnonzero(plan.units >= 0)
     # Rows trade places within a unit, and the file's order must not decide how.
     used = used[np.argsort(data["fingerprint"].values[study.train[used]], kind="stable")]
-    units = study.selection_units if any(own.chain.selects for own in field) else study.train
     uncondensed = cache(lambda: Schedule.of(partitions, study.weights, plan.forward))
 
     def shuffled(task: Task, number: int) -> Array:
@@ -55,7 +54,7 @@ def permute(
             if rows.condensed
             else uncondensed()
         )
-        folds, setting = schedule.folds, entrant.setting(rows, models, units)
+        folds, setting = schedule.folds, entrant.setting(study, rows, models)
         setting = replace(setting, leniency=_LENIENCY)
         uses = np.bincount(schedule.entries[schedule.entries >= 0]) * 1.0
         step = _PREDICTED_CELLS // (task.width * len(uses) * sum(entrant.counts.values()))

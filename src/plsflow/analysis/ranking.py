@@ -14,7 +14,6 @@ from plsflow.diagnostics.predictor import Target
 from plsflow.models.solving import Plan
 from plsflow.preprocessing.chain import Chain
 from plsflow.preprocessing.recipes import one_chain
-from plsflow.preprocessing.steps import SelectionStep
 from plsflow.solvers.arrays import Array, Index
 from plsflow.solvers.methods import METHODS
 from plsflow.validation.choice import Contest
@@ -108,8 +107,7 @@ class Field:
         if row["method"] == "mean":
             # The mean has no space of its own, so a principal plane says what is in domain.
             plain = self.table["steps"].loc[self.table.index[self.table.index > 0].min()]
-            steps = tuple(s for s in self.chains[plain].steps if not isinstance(s, SelectionStep))
-            return Target(Plan(Chain(steps), "pcr", 2), columns, 0)
+            return Target(Plan(self.chains[plain].without_selection(), "pcr", 2), columns, 0)
         count = int(row["components"]) if METHODS[row["method"]].has_components else 1
         plan = Plan(self.chains[row["steps"]], row["method"], count, self.options.scale_y)
         return Target(plan, columns, count)

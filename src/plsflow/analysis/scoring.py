@@ -43,7 +43,6 @@ def score(
     study: Study,
     field: list[Entrant],
     options: ModelOptions,
-    units: Index,
     labellings: Sequence[Index],
     tally_for: Callable[[Index, Array], Tally],
     doing: str,
@@ -57,7 +56,7 @@ def score(
     def summed(task: Task, entrant: Entrant) -> list[list[Array]]:
         rows = entrant.rows(study, task, task.responses(study.Y).values, labellings)
         tally = tally_for(rows.origin, rows.weights) if rows.condensed else uncondensed()
-        setting = entrant.setting(rows, options, units)
+        setting = entrant.setting(study, rows, options)
         sums, mean = [], entrant is field[0]
         for own in errors(task, rows.Y, tally.folds, setting, entrant.counts, mean, tally.final):
             loss = tally.sums(own.loss)

@@ -108,9 +108,12 @@ class Study:
     def training(self) -> Source:
         return self.everything.subset(self.train) if self.test.any() else self.everything
 
+    def units_for(self, chain: Chain) -> Index | None:
+        """The units of the folds that variable selection makes for itself, if the chain selects."""
+        return self._selection_units if chain.selects else None
+
     @cached_property
-    def selection_units(self) -> Index:
-        """The units of the folds that a variable-selection step makes for itself."""
+    def _selection_units(self) -> Index:
         return linked_units(self.data, self.train, seed=0)
 
 

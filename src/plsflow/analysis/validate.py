@@ -37,9 +37,8 @@ def validate(
         tally = Tally.of(schedule.folds, entries, cells, shape[0] * shape[1])
         return replace(tally, final=row[partition == 0])
 
-    units = study.selection_units if any(own.chain.selects for own in field) else study.train
     labellings = [*plan.partitions, plan.blocks]
-    sums = score(study, field, models, units, labellings, tally_for, "Cross-validating")
+    sums = score(study, field, models, labellings, tally_for, "Cross-validating")
     counts = np.zeros((len(study.names), *shape))
     for level, labels in zip(level_of, plan.partitions, strict=True):
         rows = np.flatnonzero(labels >= plan.forward)

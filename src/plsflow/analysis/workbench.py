@@ -44,7 +44,7 @@ class Workbench:
     def data(self, plan: Plan, outer_fold: int | None = None) -> Data:
         """All training rows, or those that an outer fold trains on."""
         rows = self.rows(plan)
-        units = self.study.selection_units if plan.chain.selects else None
+        units = self.study.units_for(plan.chain)
         data = Data(rows.table, replace(self.responses, values=rows.Y), rows.weights, units)
         if outer_fold is None:
             return data
@@ -81,7 +81,7 @@ class Workbench:
         schedule = Schedule.of(final[None], study.weights, splits.forward)
         rows = self.rows(plan)
         table = study.training.whole(plan.chain.head) if rows.condensed else rows.table
-        units = study.selection_units if plan.chain.selects else None
+        units = study.units_for(plan.chain)
         setting = held_out.Setting(table, plan.chain.tail, plan.components, plan.scale_y, units)
         problem = (setting, [plan.method], Y, Y.shape[1], schedule.folds)
         if not target.count:

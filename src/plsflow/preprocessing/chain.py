@@ -82,6 +82,9 @@ class Chain:
     def linear(self) -> bool:
         return all(isinstance(step, LinearStep) for step in self.changing)
 
+    def without_selection(self) -> "Chain":
+        return Chain(tuple(step for step in self.steps if not isinstance(step, SelectionStep)))
+
     def spec(self) -> list[dict[str, Any]]:
         return [step.spec() for step in self.steps]
 

@@ -91,9 +91,9 @@ SHORTCUTS: dict[str, Callable[[Batch], tuple[Source, float]]] = {
 }
 
 
-def cheapest(batch: Batch, folds: int) -> str:
+def cheapest(batch: Batch) -> str:
     """The name of a shortcut, or "stable"."""
-    n, p = batch.x.raw.shape
+    (n, p), folds = batch.x.raw.shape, len(batch.folds)
     A, targets, left = batch.components, batch.targets, float(batch.folds.left_out.sizes.mean())
     problems = folds * targets
     small = min(n, p)
@@ -146,7 +146,7 @@ def predict(batch: Batch, out: Array, simpls: bool = False, path: str | None = N
 
 def _predict(batch: Batch, out: Array, simpls: bool, path: str | None) -> None:
     remaining = np.arange(len(batch.folds))
-    path = "stable" if simpls else path or cheapest(batch, len(remaining))
+    path = "stable" if simpls else path or cheapest(batch)
     fewest = -(-96 // batch.targets)
     if path != "stable":
         source, blur = SHORTCUTS[path](batch)
