@@ -23,6 +23,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from pipeline import run
 
 SELECTIONS = [name for name in STEPS if name.startswith("select_")]
+INTERVAL_SHAPES = [(60, 401), (200, 1000), (1000, 400), (100, 3000), (200, 5000), (500, 2000)]
 
 
 def cpu_time(work, budget=0.5):
@@ -99,7 +100,7 @@ def intervals_by_ikpls(cross_validate, X, y, folds):
     return np.isin(interval, chosen)
 
 
-def time_intervals(shapes=((60, 401), (200, 1000), (1000, 400))):
+def time_intervals(shapes=INTERVAL_SHAPES):
     table(
         "Interval PLS against the same search over ikpls (CPU time, one thread)",
         *("samples x variables", "intervals kept", "plsflow", "ikpls", "its best setting", "ratio"),

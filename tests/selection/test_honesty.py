@@ -21,13 +21,18 @@ def noise(seed, samples=50, variables=401):
     return generator.normal(size=(samples, variables)), generator.normal(size=(samples, 1))
 
 
-@every_step
+@pytest.mark.parametrize(
+    ("step", "variables"),
+    [*((step, 24) for step in SELECTIONS), ("select_intervals", 170), ("select_intervals", 410)],
+)
 @pytest.mark.parametrize(
     ("method", "before"), [("pls", []), ("pls1", ["autoscale"]), ("pcr", ["msc"]), ("mlr", [])]
 )
-def test_a_fold_equals_a_fit_in_which_its_rows_are_wild_and_have_no_weight(step, method, before):
-    X, Y = linear(samples=31, variables=24, noise=1)
-    X, folds, recipe = X + np.arange(24), np.arange(31) % 3, [*before, step]
+def test_a_fold_equals_a_fit_in_which_its_rows_are_wild_and_have_no_weight(
+    step, variables, method, before
+):
+    X, Y = linear(samples=31, variables=variables, noise=1)
+    X, folds, recipe = X + np.arange(variables), np.arange(31) % 3, [*before, step]
     cv = plsflow.cross_validate(X, Y, method, components=6, folds=folds, recipe=recipe)
     for fold in range(3):
         out = folds == fold

@@ -93,22 +93,38 @@ def test_backward_elimination_equals_a_loop_in_which_each_inner_fold_ranks_alone
     assert set(np.flatnonzero(kept)) == set(min(rounds, key=lambda own: own[0])[1])
 
 
-@pytest.mark.parametrize("before", [[], ["autoscale"]])
-@pytest.mark.parametrize("top", [None, 6])
-def test_interval_pls_equals_a_forward_loop_over_unequal_intervals(data, before, top):
-    X, y = data
-    kept, order = selected(X, y, "select_intervals", before, intervals=7, max_components=4, top=top)
-    interval = np.repeat(range(7), [3, 3, 2, 3, 2, 3, 2])
+def forward_loop(X, y, folds, interval, count, autoscale=False, top=None):
     chosen, lowest = [], np.inf
-    for _ in range(top or 7):
+    for _ in range(top or interval.max() + 1):
         error, best = min(
-            (press(X[:, np.isin(interval, [*chosen, new])], y, order % 5, 4, before).min(), new)
-            for new in set(range(7)) - set(chosen)
+            (press(X[:, np.isin(interval, [*chosen, new])], y, folds, count, autoscale).min(), new)
+            for new in set(interval) - set(chosen)
         )
         if not top and error >= 0.99 * lowest:
             break
         chosen, lowest = [*chosen, best], error
-    assert np.array_equal(kept, np.isin(interval, chosen))
+    return np.isin(interval, chosen)
+
+
+@pytest.mark.parametrize("before", [[], ["autoscale"]])
+@pytest.mark.parametrize("top", [None, 6])
+@pytest.mark.parametrize("lengths", [(3, 2), (10, 9), (30, 29)], ids=["short", "long", "wide"])
+@pytest.mark.parametrize("seed", range(2))
+def test_interval_pls_equals_a_forward_loop_over_unequal_intervals(before, top, lengths, seed):
+    interval = np.repeat(range(7), np.take(lengths, [0, 0, 1, 0, 1, 0, 1]))
+    X, Y = linear(samples=33, variables=len(interval), responses=1, seed=seed, noise=1.5)
+    kept, order = selected(X, Y, "select_intervals", before, intervals=7, max_components=4, top=top)
+    assert np.array_equal(kept, forward_loop(X, Y[:, 0], order % 5, interval, 4, before, top))
+
+
+@pytest.mark.parametrize("variables", [60, 120])
+@pytest.mark.parametrize("seed", range(4))
+def test_interval_pls_is_not_misled_by_a_column_with_huge_values(variables, seed):
+    X, Y = linear(samples=60, variables=variables, responses=1, seed=seed, noise=3)
+    X[:, 25] = 10 ** (12 * np.random.default_rng(seed).uniform(size=60) ** 3)
+    kept, order = selected(X, Y, "select_intervals", intervals=6, top=3)
+    interval = np.arange(variables) * 6 // variables
+    assert np.array_equal(kept, forward_loop(X, Y[:, 0], order % 5, interval, 10, top=3))
 
 
 def test_interval_pls_keeps_its_digits_on_collinear_spectra(tecator):

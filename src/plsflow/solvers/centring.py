@@ -1,12 +1,12 @@
 """Centred and scaled views of one training set."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
 import numpy as np
 
-from plsflow.solvers.arrays import EPS, Array, reciprocal, row_blocks, spans
+from plsflow.solvers.arrays import EPS, Array, Mask, reciprocal, row_blocks, spans
 from plsflow.solvers.threads import in_parallel, workers
 
 # From standard deviations (..., variable) to the multipliers of the columns.
@@ -98,6 +98,14 @@ class Training:
         multipliers = (x.squares > 0) * (rescale(x.sd) if rescale else 1.0)
         y_scale = reciprocal(y.sd) if scale_y else (y.squares > 0) * 1.0
         return cls(x, y, weights, multipliers, y_scale)
+
+    def columns(self, used: Mask) -> "Training":
+        """With these predictors alone, which have no gaps."""
+        values, mean, squares = (
+            own.compress(used, axis=-1) for own in (self.x.values, self.x.mean, self.x.squares)
+        )
+        x = Centred(values, mean, squares, self.x.count)
+        return replace(self, x=x, multipliers=self.multipliers[used])
 
     @cached_property
     def scaled(self) -> bool:

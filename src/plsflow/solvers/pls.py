@@ -16,16 +16,26 @@ from plsflow.solvers.solution import Factors, Solution, response_scores, rotatio
 
 
 def solve(training: Training, components: int, simpls: bool = False) -> Solution:
+    used = training.multipliers != 0
+    # Selection leaves most columns without a multiplier, and the rest are cheap to copy.
+    if 0 < np.count_nonzero(used) < len(used) / 2:
+        factors = _quickest(training.columns(used), components, simpls).widened(used)
+    else:
+        factors = _quickest(training, components, simpls)
+    return Solution.of(factors, components)
+
+
+def solve_simpls(training: Training, components: int) -> Solution:
+    return solve(training, components, simpls=True)
+
+
+def _quickest(training: Training, components: int, simpls: bool) -> Factors:
     short, long = sorted(training.x.values.shape)
     most, factors = min(components, short), None
     # One Gram matrix replaces two passes over X per component.
     if long > 2 * short and short < 30 * most and not simpls:
         factors = (_of_tall if long == len(training.weights) else _of_wide)(training, most)
-    return Solution.of(factors or _from_rows(training, most, simpls), components)
-
-
-def solve_simpls(training: Training, components: int) -> Solution:
-    return solve(training, components, simpls=True)
+    return factors or _from_rows(training, most, simpls)
 
 
 def _from_rows(training: Training, components: int, simpls: bool) -> Factors:

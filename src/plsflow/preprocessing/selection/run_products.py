@@ -1,42 +1,50 @@
 """Trials that each add one run of variables to those kept, solved from shared cross-products."""
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from plsflow.preprocessing.selection.trials import Trials, packed
-from plsflow.solvers.arrays import EPS, Array, Index, Mask
-from plsflow.solvers.pls_gram import GUARD, gram_pls
+from plsflow.preprocessing.selection.trials import MOST_CELLS, Trials, packed
+from plsflow.solvers.arrays import EPS, Array, Index, Mask, reciprocal, spans
+from plsflow.solvers.pls_gram import gram_pls
+from plsflow.solvers.threads import in_parallel
 
-_MOST_CELLS = 20_000_000
+# A trial reads its products twice for each component, so they should stay in the cache.
+_PART_CELLS = 1_000_000
 
 
-@dataclass(frozen=True)
-class RunProducts:
-    """Arrays over (fold, set, run, ...), whose last axis is a run's variables, padded with zeros.
+class _Runs(NamedTuple):
+    """Arrays over (fold, set, run, ..., variable). Short runs are padded with a `metric` of 0.
 
-    The rows that the sets leave out make up the fold, so a set's sums are all theirs less its own.
-    `rows` are centred for the fold, and `mean` is what is left for a set to subtract. `own` is each
-    run's X'X, and `linked` its products with the runs in `chosen` (fold, round).
+    `rows` are those that a set leaves out, centred for the fold, and `mean` is what is left for
+    the set to subtract. `gram` is X'X before that, and `metric` is the squared multipliers.
     """
 
+    gram: Array
     rows: Array
     mean: Array
-    scale: Array
+    metric: Array
     rounding: Array
     cross: Array
-    own: Array
-    linked: Array
-    chosen: Index
+
+    def part(self, *index: Mask | slice) -> "_Runs":
+        return _Runs(*(array[index] for array in self))
+
+
+class RunProducts:
+    """For short runs. `kept` has the chosen ones side by side, as one run.
+
+    `order` (fold, run) names those still `untried`, and `links` (fold, set, run, kept variable,
+    variable) are their products with `kept`.
+    """
 
     @staticmethod
-    def suit(trials: Trials, variables: int) -> bool:
-        """Whether trials on this many variables are quicker from products than from the rows."""
-        cells = trials.multipliers.size * variables
-        return variables <= 3 * len(trials.y) and cells <= _MOST_CELLS
+    def suit(trials: Trials, width: int, runs: int) -> bool:
+        """Whether trials of this many runs of `width` variables beat the rows, and fit memory."""
+        variables = width * runs
+        return variables <= 3 * len(trials.y) and trials.multipliers.size * variables <= MOST_CELLS
 
-    @classmethod
-    def of(cls, trials: Trials, runs: Mask) -> "RunProducts":
+    def __init__(self, trials: Trials, runs: Mask) -> None:
         """`runs` is (run, variable)."""
         places, real = packed(runs)
         judged, weights = trials.judged, trials.judged_weights
@@ -51,76 +59,89 @@ class RunProducts:
         mean = _of_others(sums - counts * centre) / count
         y, y_mean = (own - trials.y_mean[:, :1] for own in (trials.y[judged], trials.y_mean))
         cross = _of_others(np.vecmat(y[:, :, None] * weights, rows))
-        cross = (cross - y_mean[..., None] * count * mean) * scale
-        squares = np.einsum("fsri,fsrij,fsrij->frj", weights, rows, rows)[:, None]
-        own = _products(trials, (rows, mean, scale), (rows, mean, scale))
-        rounding, none = EPS * squares * scale**2 + noise**2, np.zeros((len(rows), 0), np.intp)
-        return cls(rows, mean, scale, rounding, cross, own, own[..., :0, :], none)
+        cross -= y_mean[..., None] * count * mean
+        rooted = rows * np.sqrt(weights)[..., None]
+        products = rooted.mT @ rooted
+        squares = np.diagonal(products, axis1=-2, axis2=-1).sum(axis=1, keepdims=True)
+        rounding = EPS * squares + (noise * reciprocal(scale)) ** 2
+        self.untried = _Runs(_of_others(products), rows, mean, scale**2, rounding, cross)
+        self.order: Index = np.tile(np.arange(len(runs)), (len(rows), 1))
+        self.links = products[..., :0, :]
+        self.kept = _Runs(*(array[:, :, :1, ..., :0] for array in (self.links, *self.untried[1:])))
 
-    def part(self, folds: Mask) -> "RunProducts":
-        if folds.all():
-            return self
-        return RunProducts(**{name: array[folds] for name, array in vars(self).items()})
+    def narrow(self, folds: Mask) -> None:
+        self.untried, self.kept = self.untried.part(folds), self.kept.part(folds)
+        self.order, self.links = self.order[folds], self.links[folds]
 
-    def adding(self, trials: Trials, run: Index) -> "RunProducts":
-        """With one more run chosen in each fold."""
-        every = (self.rows, self.mean, self.scale)
-        rows, mean, scale = (own[np.arange(len(run)), :, run][:, :, None] for own in every)
-        links = _products(trials, (rows, mean, scale), every)
-        linked = np.concatenate([self.linked, links], axis=3)
-        return replace(self, linked=linked, chosen=np.column_stack([self.chosen, run]))
+    def add(self, trials: Trials, run: Index) -> None:
+        """Choose one more run in each fold. The last run takes its place, so that little moves."""
+        folds, place = np.arange(len(run)), np.argmax(self.order == run[:, None], axis=1)
+        arrays = (self.links, *self.untried)
+        links, gram, *new = (array[folds, :, place][:, :, None] for array in arrays)
+        for array in (*arrays, self.order[:, None]):
+            array[folds, :, place] = array[:, :, -1]
+        self.order, self.untried = self.order[:, :-1], self.untried.part(*np.s_[:, :, :-1])
+        self.kept = _Runs(
+            np.block([[self.kept.gram, links], [links.mT, gram]]),
+            *(np.concatenate(pair, axis=-1) for pair in zip(self.kept[1:], new, strict=True)),
+        )
+        weighted = new[0].mT * trials.judged_weights[:, :, None, None]
+        added = _of_others(weighted @ self.untried.rows)
+        self.links = np.concatenate([self.links[:, :, :-1], added], axis=3)
 
-    def _kept(self, array: Array) -> Array:
-        """The chosen runs side by side on the last axis, as (fold, set, ..., variable)."""
-        runs = np.moveaxis(array[np.arange(len(array))[:, None], :, self.chosen], 1, -2)
-        return runs.reshape(*runs.shape[:-2], self.linked.shape[3])
+    def press(self, trials: Trials) -> tuple[Array, Array]:
+        """The PRESS (fold, run) in `order`, and the relative error that rounding may cause."""
 
-    def errors(self, trials: Trials) -> Array:
-        """PRESS (fold, run). NaN where too few digits are left, or a trial's components run out."""
-        shape, split = self.cross.shape[:3], self.linked.shape[3]
-        among_kept = self._kept(self.linked)
+        def solve(sets: slice) -> tuple[Array, Array]:
+            kept, untried = (runs.part(slice(None), sets) for runs in (self.kept, self.untried))
+            with np.errstate(all="ignore"):
+                return _solve(trials.part(sets=sets), kept, untried, self.links[:, sets])
 
-        def joined(array: Array) -> Array:
-            kept = np.broadcast_to(self._kept(array)[:, :, None], (*shape, split))
-            return np.concatenate([kept, array], axis=-1)
+        cells = self.links[:, 0].size + self.untried.gram[:, 0].size
+        parts = spans(self.links.shape[1], _PART_CELLS // cells)
+        errors, losses = zip(*in_parallel(solve, parts), strict=True)
+        return np.sum(errors, axis=0).min(axis=-1), np.max(losses, axis=0)
 
-        def gram_times(directions: Array) -> Array:
-            both = directions.reshape(*shape, -1)
-            old, new = both[..., :split], both[..., split:]
-            products = (
-                old @ among_kept + np.matvec(self.linked, new),
-                np.vecmat(old, self.linked) + np.matvec(self.own, new),
-            )
-            return np.concatenate(products, axis=-1).reshape(directions.shape)
 
-        cross = joined(self.cross)
-        most = min(trials.counts[-1], cross.shape[-1])
-        model = gram_pls(gram_times, cross.reshape(-1, shape[2], 1, cross.shape[-1]), most)
-        rotations = model.rotations.reshape(*shape, most, -1)
-        with np.errstate(all="ignore"):
-            loss = np.matvec(rotations**2, joined(self.rounding)).max(axis=(1, 3))
-            slopes = np.tri(most) * model.y_loadings.reshape(*shape, 1, most) @ rotations
-            slopes *= joined(self.scale)[..., None, :]
-            predicted = slopes[..., split:] @ self.rows.mT
-            old = slopes[..., :split].reshape(*shape[:2], shape[2] * most, split)
-            predicted += (old @ self._kept(self.rows).mT).reshape(predicted.shape)
-            predicted -= np.matvec(slopes, joined(self.mean))[..., None]
-            errors = trials.errors(predicted.swapaxes(1, 2)).min(axis=-1)
-        return np.where(loss < GUARD, errors, np.nan)
+def _solve(trials: Trials, kept: _Runs, runs: _Runs, links: Array) -> tuple[Array, Array]:
+    """The PRESS (fold, run, component) and the relative error (fold, run)."""
+    shape, split = links.shape[:3], links.shape[3]
+    mean, metric, rounding, cross = (
+        np.concatenate([np.broadcast_to(old, (*shape, split)), new], axis=-1)
+        for old, new in zip(kept[2:], runs[2:], strict=True)
+    )
+    sums = mean * trials.weights.sum(axis=-1)[..., None, None]
+
+    def gram_times(directions: Array) -> Array:
+        both = directions.reshape(mean.shape)
+        old, new = both[..., :split], both[..., split:]
+        products = (
+            old @ kept.gram[:, :, 0] + np.matvec(links, new),
+            np.vecmat(old, links) + np.matvec(runs.gram, new),
+        )
+        product = np.concatenate(products, axis=-1)
+        product -= np.vecdot(both, mean)[..., None] * sums
+        return product.reshape(directions.shape)
+
+    width = cross.shape[-1]
+    most = min(trials.counts[-1], width)
+    model = gram_pls(gram_times, cross.reshape(-1, 1, 1, width), most, metric.reshape(-1, width))
+    rotations = model.rotations.reshape(*shape, most, width)
+    scores = rotations[..., split:] @ runs.rows.mT
+    old = rotations.reshape(*shape[:2], -1, width)[..., :split]
+    scores += (old @ kept.rows[:, :, 0].mT).reshape(scores.shape)
+    scores -= np.matvec(rotations, mean)[..., None]
+    loadings, y_length = model.y_loadings.reshape(*shape, most), trials.y_length()[:, None]
+    errors = trials.errors(scores.swapaxes(1, 2), loadings.swapaxes(1, 2))
+    # What the scores still explain of the residual shows how far from orthogonal they are.
+    leftover = np.abs(model.leftover).reshape(loadings.shape) / y_length[..., None, None]
+    return errors, (np.matvec(rotations**2, rounding) + leftover).max(axis=(1, 3))
 
 
 def _of_others(sums: Array) -> Array:
-    """From sums (fold, set, ...) over the left-out rows to those over the training rows."""
+    """From sums (fold, set, ...) over the left-out rows to those over the training rows.
+
+    The rows that a fold's sets leave out make up the fold.
+    """
     others: Array = sums.sum(axis=1, keepdims=True) - sums
     return others
-
-
-def _products(trials: Trials, left: tuple[Array, ...], right: tuple[Array, ...]) -> Array:
-    """Each set's centred and scaled X'X between two sets of runs, each as (rows, mean, scale)."""
-    (left_rows, left_mean, left_scale), (rows, mean, scale) = left, right
-    weights, count = trials.judged_weights[:, :, None, None], trials.weights.sum(axis=-1)
-    products = _of_others((left_rows.mT * weights) @ rows)
-    products -= (count[..., None, None] * left_mean)[..., None] * mean[..., None, :]
-    products *= left_scale[..., None]
-    products *= scale[..., None, :]
-    return products

@@ -13,6 +13,8 @@ from plsflow.solvers.pls_stable import Components, Views, stable_pls
 # Errors this close are equal. Rounding differs from batch to batch, so it must decide nothing.
 _TIE = 1e-7
 _PERFECT_FIT = 1e-12
+# The most values in an array that a shortcut keeps between rounds.
+MOST_CELLS = 20_000_000
 _BY_SET = ("weights", "judged", "judged_weights", "y_mean", "multipliers", "lengths", "noise")
 
 
@@ -78,9 +80,8 @@ class Trials:
         if batch.kept is not None:
             offered = batch.kept[folds] > 0
         sets = Folds(batch.folds.weights, left_out, left_out)
-        views, _, y_mean = stable_path.solve(
-            replace(batch, folds=sets, components=1, kept=None), np.arange(len(sets))
-        )
+        views, y = stable_path.views_of(replace(batch, folds=sets, kept=None), np.arange(len(sets)))
+        y_mean = y.mean + batch.y.shift
         scale = np.ones_like(views.lengths) if views.multipliers is None else views.multipliers
         multipliers, lengths, noise, y_mean = (
             array.reshape(shape) for array in (scale, views.lengths, views.noise, y_mean)
@@ -104,16 +105,27 @@ class Trials:
         arrays = {name: getattr(self, name)[folds, sets] for name in _BY_SET}
         return replace(self, offered=self.offered[folds], **arrays)
 
-    def errors(self, predicted: Array) -> Array:
+    def y_length(self) -> Array:
+        """For each fold, the root of the PRESS of predicting the mean."""
+        squares = self.judged_weights * (self.y[self.judged] - self.y_mean) ** 2
+        length: Array = np.sqrt(squares.sum(axis=(1, 2)))
+        return length
+
+    def of_judged(self, scores: Array) -> Array:
+        """From (fold, subset, set, component, sample) to each set's judged rows."""
+        return np.take_along_axis(scores, self.judged[:, None, :, None], axis=-1)
+
+    def errors(self, scores: Array, y_loadings: Array) -> Array:
         """The PRESS (fold, subset, component), which is infinite for counts not on offer.
 
-        `predicted` is (fold, subset, set, component, judged row).
+        `y_loadings` is (fold, subset, set, component), and `scores` has the judged rows too.
         """
         y, weights = self.y[self.judged] - self.y_mean, self.judged_weights
-        squares = predicted - y[:, None, :, None]
+        squares = np.tri(y_loadings.shape[-1]) * y_loadings[..., None, :] @ scores
+        squares -= y[:, None, :, None]
         squares *= squares
         errors: Array = np.matvec(squares, weights[:, None]).sum(axis=2)
-        errors += _PERFECT_FIT * np.sum(weights * y**2, axis=(1, 2))[:, None, None]
+        errors += _PERFECT_FIT * self.y_length()[:, None, None] ** 2
         errors[..., : min(self.counts[0], errors.shape[-1]) - 1] = np.inf
         return errors
 
@@ -173,10 +185,8 @@ class Fits:
 
     @cached_property
     def _errors(self) -> Array:
-        rows = self.trials.judged[:, None, :, None]
-        scores = np.take_along_axis(self._unfolded(self.parts.scores[:, 0]), rows, axis=-1)
-        loadings = self._unfolded(self.parts.y_loadings[:, 0]).mT
-        return self.trials.errors(np.tri(loadings.shape[-1]) * loadings @ scores)
+        scores = self.trials.of_judged(self._unfolded(self.parts.scores[:, 0]))
+        return self.trials.errors(scores, self._unfolded(self.parts.y_loadings[:, 0, :, 0]))
 
     @property
     def press(self) -> Array:

@@ -4,27 +4,27 @@ import numpy as np
 
 from plsflow.solvers.arrays import Array, Index
 from plsflow.solvers.centring import rounding
-from plsflow.solvers.engine.batch import Batch, accumulate, store
-from plsflow.solvers.pls_stable import Components, Views, stable_pls
+from plsflow.solvers.engine.batch import Batch, Spread, accumulate, store
+from plsflow.solvers.pls_stable import Views, stable_pls
 
 
-def solve(batch: Batch, part: Index, simpls: bool = False) -> tuple[Views, Components, Array]:
-    """The folds' views of X, their models, and their means of Y."""
+def views_of(batch: Batch, part: Index) -> tuple[Views, Spread]:
+    """The folds' views of X, and their moments of Y."""
     weights = batch.folds.training_weights(part)
     x, y = (columns.spread_under(batch.folds, part, weights) for columns in (batch.x, batch.y))
     multipliers = batch.multipliers(part, x)
     lengths, noise = np.sqrt(x.squares), rounding(batch.x.shift + x.mean, x.count)
     if multipliers is not None:
         lengths, noise = lengths * multipliers, noise * multipliers
-    views = Views(batch.x.shifted, weights, multipliers, lengths, noise)
-    Y = (batch.y.shifted.T - y.mean[..., None]) * (y.squares > 0)[..., None]
-    Y = np.ascontiguousarray(Y).reshape(len(part), batch.targets, batch.joint, -1)
-    components = stable_pls(views, Y, batch.components, batch.y_scale(y), simpls)
-    return views, components, y.mean + batch.y.shift
+    return Views(batch.x.shifted, weights, multipliers, lengths, noise), y
 
 
 def predict(batch: Batch, part: Index, out: Array, simpls: bool = False) -> None:
-    _, components, y_mean = solve(batch, part, simpls)
+    views, y = views_of(batch, part)
+    Y = (batch.y.shifted.T - y.mean[..., None]) * (y.squares > 0)[..., None]
+    Y = np.ascontiguousarray(Y).reshape(len(part), batch.targets, batch.joint, -1)
+    components = stable_pls(views, Y, batch.components, batch.y_scale(y), simpls)
+    y_mean = y.mean + batch.y.shift
     evaluated = batch.folds.evaluated
     rows = evaluated.rows[evaluated.padded(part)[0]]
     scores = components.scores[np.arange(len(part))[:, None], :, :, rows].transpose(0, 2, 3, 1)

@@ -1,0 +1,89 @@
+"""Trials that each add one run of variables to those kept, solved from the rows' inner products."""
+
+import numpy as np
+
+from plsflow.preprocessing.selection.trials import MOST_CELLS, Trials, packed
+from plsflow.solvers.arrays import EPS, Array, Index, Mask
+from plsflow.solvers.pls_kernel import kernel_pls
+
+
+class RunKernels:
+    """For long runs. A trial's XX' is the sum of its runs' XX'.
+
+    `order` names the runs that some fold may still add. For each there are `columns` (run,
+    variable, sample), `scale` (run, fold, set, variable) unless it is 1 throughout, and `own`, its
+    XX', if that is the quicker to multiply by. `kept` (fold, set or 1, sample, sample) is the
+    chosen runs' XX'.
+    """
+
+    @staticmethod
+    def suit(trials: Trials, width: int, runs: int) -> bool:
+        """Whether trials of this many runs of `width` variables are quickest so, and fit memory."""
+        samples = len(trials.y)
+        return 4 * width >= samples and trials.weights.size * samples <= MOST_CELLS
+
+    def __init__(self, trials: Trials, runs: Mask) -> None:
+        """`runs` is (run, variable)."""
+        places, real = packed(runs)
+        self.order: Index = np.arange(len(runs))
+        self.columns = trials.columns[places]
+        self.columns[~real] = 0
+        scale = trials.multipliers * trials.offered[:, None]
+        # A column that is constant in a set gets no weight there, whatever its multiplier.
+        scaled = ((scale != 1) & (trials.lengths > 0)).any()
+        self.scale = np.moveaxis(scale[..., places], 2, 0).copy() if scaled else None
+        shared = not scaled and 2 * places.shape[1] > len(trials.y)
+        self.own = self.columns.mT @ self.columns if shared else None
+        squares = np.tensordot(trials.weights, np.square(self.columns), (2, 2))
+        if scaled:
+            squares *= scale[..., places] ** 2
+        self.rounding = EPS * squares.sum(axis=-1) + trials.noise[..., places].max(axis=-1) ** 2
+        self.kept: Array | None = None
+
+    def narrow(self, folds: Mask) -> None:
+        self.rounding = self.rounding[folds]
+        self.scale = None if self.scale is None else self.scale[:, folds]
+        self.kept = None if self.kept is None else self.kept[folds]
+
+    def add(self, trials: Trials, run: Index) -> None:
+        """Choose one more run in each fold."""
+        folds, place = np.arange(len(run)), np.searchsorted(self.order, run)
+        columns = self.columns[place, None]
+        if self.scale is not None:
+            columns = columns * self.scale[place, folds, ..., None]
+        added = columns.mT @ columns if self.own is None else self.own[place, None]
+        self.kept = added if self.kept is None else self.kept + added
+        self.rounding += self.rounding[folds, :, place, None]
+        if (run == run[0]).all():
+            others = self.order != run[0]
+            self.order, self.rounding = self.order[others], self.rounding[..., others]
+            self.columns = self.columns[others]
+            self.scale = None if self.scale is None else self.scale[others]
+            self.own = None if self.own is None else self.own[others]
+
+    def press(self, trials: Trials) -> tuple[Array, Array]:
+        """The PRESS (fold, run) in `order`, and the relative error that rounding may cause."""
+        metric = None if self.scale is None else self.scale**2
+
+        def kernel_times(vectors: Array) -> Array:
+            by_run = vectors.reshape(-1, *vectors.shape[2:]).swapaxes(0, 1)
+            product = np.empty_like(by_run)
+            if self.own is not None:
+                np.matmul(by_run, self.own, out=product)
+            else:
+                directions = by_run @ self.columns.mT
+                if metric is not None:
+                    directions *= metric.reshape(directions.shape)
+                np.matmul(directions, self.columns, out=product)
+            product = product.swapaxes(0, 1).reshape(vectors.shape)
+            if self.kept is not None:
+                by_kernel = vectors.reshape(*self.kept.shape[:2], -1, vectors.shape[-1])
+                product += (by_kernel @ self.kept).reshape(vectors.shape)
+            return product
+
+        y = np.repeat((trials.y - trials.y_mean)[:, :, None], len(self.order), axis=2)
+        most = min(trials.counts[-1], len(trials.y))
+        with np.errstate(all="ignore"):
+            scores, loadings, gain = kernel_pls(kernel_times, y, trials.weights[:, :, None], most)
+            errors = trials.errors(trials.of_judged(scores.swapaxes(1, 2)), loadings.swapaxes(1, 2))
+            return errors.min(axis=-1), (gain * self.rounding).max(axis=1)
