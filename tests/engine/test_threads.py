@@ -20,3 +20,16 @@ def test_two_threads_give_the_predictions_of_one_and_leave_blas_as_it_was(method
             after = {pool["filepath"]: pool["num_threads"] for pool in threadpool_info()}
             assert before.items() <= after.items()
     np.testing.assert_allclose(found[1], found[2], rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("shape", [(100, 4000), (600, 2000)], ids=["long runs", "short runs"])
+def test_two_threads_select_the_intervals_of_one(shape):
+    random = np.random.default_rng(0)
+    X, width = random.normal(size=shape), shape[1] // 20
+    y = 2 * X[:, 3 * width] + X[:, 15 * width] + X[:, 8 * width]
+    found = {}
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            found[threads] = plsflow.fit(X, y, recipe=[{"select_intervals": {"top": 4}}]).selected
+    assert found[1].equals(found[2])
+    assert found[1][3 * width]

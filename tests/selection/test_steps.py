@@ -108,13 +108,21 @@ def forward_loop(X, y, folds, interval, count, autoscale=False, top=None):
 
 @pytest.mark.parametrize("before", [[], ["autoscale"]])
 @pytest.mark.parametrize("top", [None, 6])
-@pytest.mark.parametrize("lengths", [(3, 2), (10, 9), (30, 29)], ids=["short", "long", "wide"])
+@pytest.mark.parametrize("lengths", [(3, 2), (10, 9), (30, 29)], ids=["short", "long", "longest"])
 @pytest.mark.parametrize("seed", range(2))
 def test_interval_pls_equals_a_forward_loop_over_unequal_intervals(before, top, lengths, seed):
     interval = np.repeat(range(7), np.take(lengths, [0, 0, 1, 0, 1, 0, 1]))
     X, Y = linear(samples=33, variables=len(interval), responses=1, seed=seed, noise=1.5)
     kept, order = selected(X, Y, "select_intervals", before, intervals=7, max_components=4, top=top)
     assert np.array_equal(kept, forward_loop(X, Y[:, 0], order % 5, interval, 4, before, top))
+
+
+@pytest.mark.parametrize("before", [[], ["autoscale"]])
+def test_interval_pls_goes_on_alike_once_it_has_kept_more_variables_than_samples(before):
+    X, Y = linear(samples=21, variables=48, responses=1, noise=1.5)
+    kept, order = selected(X, Y, "select_intervals", before, intervals=12, max_components=3, top=10)
+    folds, interval = order % 5, np.arange(48) // 4
+    assert np.array_equal(kept, forward_loop(X, Y[:, 0], folds, interval, 3, before, top=10))
 
 
 @pytest.mark.parametrize("variables", [60, 120])

@@ -7,12 +7,12 @@ from plsflow.preprocessing.selection.run_kernels import RunKernels
 from plsflow.preprocessing.selection.run_products import RunProducts
 from plsflow.preprocessing.selection.search import Search
 from plsflow.preprocessing.selection.trials import Trials, first_lowest
-from plsflow.solvers.arrays import Array, Mask, spans
+from plsflow.solvers.arrays import Array, Index, Mask, spans
 from plsflow.solvers.pls_gram import AMPLIFICATION, GUARD
 
 # A further interval must leave less than this share of the inner PRESS.
 _WORTH_ADDING = 0.99
-_CACHED_CELLS = 1_000_000
+_PART_CELLS = 1_000_000
 
 Shortcut = RunKernels | RunProducts | None
 
@@ -30,28 +30,37 @@ class Intervals(Search):
         folds, variables = trials.offered.shape
         count = min(self.intervals, variables)
         runs = np.arange(variables) * count // variables == np.arange(count)[:, None]
-        width, most = int(runs.sum(axis=1).max()), min(self.top or count, count)
         kept, lowest = np.zeros_like(trials.offered), np.full(folds, np.inf)
         growing, trials = np.arange(folds), trials.part(sets=slice(1, None))
-        suitable = (kind for kind in (RunKernels, RunProducts) if kind.suit(trials, width, 1))
-        shortcut: Shortcut = next((kind(trials, runs) for kind in suitable), None)
-        for size in range(1, most + 1):
+        chosen: Index = np.zeros((folds, 0), dtype=np.intp)
+        shortcut: Shortcut = None
+        for _ in range(min(self.top or count, count)):
+            shortcut = _for_next_round(shortcut, trials, runs, chosen)
             untried = runs & (trials.offered & ~kept[growing])[:, None]
             errors = _press(shortcut, trials, kept[growing], untried)
             best, error = first_lowest(errors), errors.min(axis=-1)
             helps = error < (np.inf if self.top else _WORTH_ADDING * lowest[growing])
             growing, best, trials = growing[helps], best[helps], trials.part(helps)
             kept[growing] |= untried[helps, best]
-            lowest[growing] = error[helps]
-            if not len(growing) or size == most:
+            lowest[growing], chosen = error[helps], np.column_stack([chosen[helps], best])
+            if not len(growing):
                 break
-            if shortcut and shortcut.suit(trials, width, size + 1):
-                if not helps.all():
-                    shortcut.narrow(helps)
-                shortcut.add(trials, best)
-            else:
-                shortcut = None
+            if shortcut and not helps.all():
+                shortcut.narrow(helps)
         return kept
+
+
+def _for_next_round(last: Shortcut, trials: Trials, runs: Mask, chosen: Index) -> Shortcut:
+    """The first shortcut that suits, with the `chosen` runs (fold, round) in it."""
+    width, size = int(runs.sum(axis=1).max()), chosen.shape[1] + 1
+    kinds = (RunKernels,) if isinstance(last, RunKernels) else (RunProducts, RunKernels)
+    kind = next((kind for kind in kinds if kind.suit(trials, width, size)), None)
+    if kind is None:
+        return None
+    shortcut = last if isinstance(last, kind) else kind(trials, runs)
+    for run in chosen.T[-1:] if shortcut is last else chosen.T:
+        shortcut.add(trials, run)
+    return shortcut
 
 
 def _press(shortcut: Shortcut, trials: Trials, kept: Mask, untried: Mask) -> Array:
@@ -78,5 +87,5 @@ def _from_rows(trials: Trials, subsets: Mask) -> Array:
     """The PRESS (fold, subset) in the stable form."""
     (folds, sets, samples), width = trials.weights.shape, int(subsets.sum(axis=-1).max())
     cells = folds * (samples * width + sets * trials.counts[-1] * (samples + width))
-    parts = spans(subsets.shape[1], _CACHED_CELLS // cells)
+    parts = spans(subsets.shape[1], _PART_CELLS // cells)
     return np.hstack([trials.fit(subsets[:, part, None]).press for part in parts])

@@ -1,10 +1,15 @@
 """Trials that each add one run of variables to those kept, solved from the rows' inner products."""
 
+from functools import partial
+
 import numpy as np
 
 from plsflow.preprocessing.selection.trials import MOST_CELLS, Trials, packed
-from plsflow.solvers.arrays import EPS, Array, Index, Mask
+from plsflow.solvers.arrays import EPS, Array, Index, Mask, spans
 from plsflow.solvers.pls_kernel import kernel_pls
+from plsflow.solvers.threads import in_parallel, workers
+
+_FEWEST_CELLS_TO_SHARE = 300_000
 
 
 class RunKernels:
@@ -12,15 +17,16 @@ class RunKernels:
 
     `order` names the runs that some fold may still add. For each there are `columns` (run,
     variable, sample), `scale` (run, fold, set, variable) unless it is 1 throughout, and `own`, its
-    XX', if that is the quicker to multiply by. `kept` (fold, set or 1, sample, sample) is the
-    chosen runs' XX'.
+    XX', if that is the quicker to multiply by. `kept` (fold, set or 1, ..., sample) holds the
+    chosen runs' scaled columns or, once those are many, their XX'.
     """
 
     @staticmethod
     def suit(trials: Trials, width: int, runs: int) -> bool:
-        """Whether trials of this many runs of `width` variables are quickest so, and fit memory."""
-        samples = len(trials.y)
-        return 4 * width >= samples and trials.weights.size * samples <= MOST_CELLS
+        """Whether trials of this many runs of `width` variables fit the memory."""
+        folds, sets, samples = trials.weights.shape
+        copies = folds * (sets if _is_scaled(trials) else 1)
+        return bool(copies * samples * min(samples, width * runs) <= MOST_CELLS)
 
     def __init__(self, trials: Trials, runs: Mask) -> None:
         """`runs` is (run, variable)."""
@@ -28,9 +34,7 @@ class RunKernels:
         self.order: Index = np.arange(len(runs))
         self.columns = trials.columns[places]
         self.columns[~real] = 0
-        scale = trials.multipliers * trials.offered[:, None]
-        # A column that is constant in a set gets no weight there, whatever its multiplier.
-        scaled = ((scale != 1) & (trials.lengths > 0)).any()
+        scale, scaled = trials.multipliers * trials.offered[:, None], _is_scaled(trials)
         self.scale = np.moveaxis(scale[..., places], 2, 0).copy() if scaled else None
         shared = not scaled and 2 * places.shape[1] > len(trials.y)
         self.own = self.columns.mT @ self.columns if shared else None
@@ -38,12 +42,12 @@ class RunKernels:
         if scaled:
             squares *= scale[..., places] ** 2
         self.rounding = EPS * squares.sum(axis=-1) + trials.noise[..., places].max(axis=-1) ** 2
-        self.kept: Array | None = None
+        self.kept: Array = np.zeros((len(scale), scale.shape[1] if scaled else 1, 0, len(trials.y)))
+        self.squared = False
 
     def narrow(self, folds: Mask) -> None:
-        self.rounding = self.rounding[folds]
+        self.rounding, self.kept = self.rounding[folds], self.kept[folds]
         self.scale = None if self.scale is None else self.scale[:, folds]
-        self.kept = None if self.kept is None else self.kept[folds]
 
     def add(self, trials: Trials, run: Index) -> None:
         """Choose one more run in each fold."""
@@ -51,8 +55,12 @@ class RunKernels:
         columns = self.columns[place, None]
         if self.scale is not None:
             columns = columns * self.scale[place, folds, ..., None]
-        added = columns.mT @ columns if self.own is None else self.own[place, None]
-        self.kept = added if self.kept is None else self.kept + added
+        if self.squared:
+            self.kept += columns.mT @ columns if self.own is None else self.own[place, None]
+        else:
+            kept = np.concatenate([self.kept, columns], axis=2)
+            self.squared = 2 * kept.shape[2] > kept.shape[3]
+            self.kept = kept.mT @ kept if self.squared else kept
         self.rounding += self.rounding[folds, :, place, None]
         if (run == run[0]).all():
             others = self.order != run[0]
@@ -63,27 +71,41 @@ class RunKernels:
 
     def press(self, trials: Trials) -> tuple[Array, Array]:
         """The PRESS (fold, run) in `order`, and the relative error that rounding may cause."""
-        metric = None if self.scale is None else self.scale**2
+        threads = workers() if self.columns.size > _FEWEST_CELLS_TO_SHARE else 1
+        parts = spans(len(self.order), -(-len(self.order) // threads))
+        errors, losses = zip(*in_parallel(partial(self._solve, trials), parts), strict=True)
+        return np.hstack(errors), np.hstack(losses)
+
+    def _solve(self, trials: Trials, runs: slice) -> tuple[Array, Array]:
+        columns = self.columns[runs]
+        metric = None if self.scale is None else self.scale[runs] ** 2
 
         def kernel_times(vectors: Array) -> Array:
             by_run = vectors.reshape(-1, *vectors.shape[2:]).swapaxes(0, 1)
             product = np.empty_like(by_run)
             if self.own is not None:
-                np.matmul(by_run, self.own, out=product)
+                np.matmul(by_run, self.own[runs], out=product)
             else:
-                directions = by_run @ self.columns.mT
+                directions = by_run @ columns.mT
                 if metric is not None:
                     directions *= metric.reshape(directions.shape)
-                np.matmul(directions, self.columns, out=product)
+                np.matmul(directions, columns, out=product)
             product = product.swapaxes(0, 1).reshape(vectors.shape)
-            if self.kept is not None:
-                by_kernel = vectors.reshape(*self.kept.shape[:2], -1, vectors.shape[-1])
-                product += (by_kernel @ self.kept).reshape(vectors.shape)
+            if self.kept.size:
+                left = vectors.reshape(*self.kept.shape[:2], -1, vectors.shape[-1])
+                left = left if self.squared else left @ self.kept.mT
+                product += (left @ self.kept).reshape(vectors.shape)
             return product
 
-        y = np.repeat((trials.y - trials.y_mean)[:, :, None], len(self.order), axis=2)
+        y = np.repeat((trials.y - trials.y_mean)[:, :, None], len(columns), axis=2)
         most = min(trials.counts[-1], len(trials.y))
         with np.errstate(all="ignore"):
             scores, loadings, gain = kernel_pls(kernel_times, y, trials.weights[:, :, None], most)
             errors = trials.errors(trials.of_judged(scores.swapaxes(1, 2)), loadings.swapaxes(1, 2))
-            return errors.min(axis=-1), (gain * self.rounding).max(axis=1)
+            return errors.min(axis=-1), (gain * self.rounding[..., runs]).max(axis=1)
+
+
+def _is_scaled(trials: Trials) -> bool:
+    """A column that is constant in a set gets no weight there, whatever its multiplier."""
+    scale = trials.multipliers * trials.offered[:, None]
+    return bool(((scale != 1) & (trials.lengths > 0)).any())

@@ -40,9 +40,10 @@ class RunProducts:
 
     @staticmethod
     def suit(trials: Trials, width: int, runs: int) -> bool:
-        """Whether trials of this many runs of `width` variables beat the rows, and fit memory."""
-        variables = width * runs
-        return variables <= 3 * len(trials.y) and trials.multipliers.size * variables <= MOST_CELLS
+        """Whether trials of this many runs of `width` variables are quickest so, and fit memory."""
+        variables, samples = width * runs, len(trials.y)
+        short = 5 * width < samples and variables <= 1.5 * samples
+        return short and trials.multipliers.size * variables <= MOST_CELLS
 
     def __init__(self, trials: Trials, runs: Mask) -> None:
         """`runs` is (run, variable)."""
@@ -86,8 +87,14 @@ class RunProducts:
             *(np.concatenate(pair, axis=-1) for pair in zip(self.kept[1:], new, strict=True)),
         )
         weighted = new[0].mT * trials.judged_weights[:, :, None, None]
-        added = _of_others(weighted @ self.untried.rows)
-        self.links = np.concatenate([self.links[:, :, :-1], added], axis=3)
+        earlier, split = self.links, self.links.shape[3]
+        self.links = np.empty((*self.untried.mean.shape[:3], split + gram.shape[3], gram.shape[3]))
+
+        def link(runs: slice) -> None:
+            self.links[:, :, runs, :split] = earlier[:, :, runs]
+            _of_others(weighted @ self.untried.rows[:, :, runs], self.links[:, :, runs, split:])
+
+        in_parallel(link, spans(self.links.shape[2], _PART_CELLS // (gram.size + new[0].size)))
 
     def press(self, trials: Trials) -> tuple[Array, Array]:
         """The PRESS (fold, run) in `order`, and the relative error that rounding may cause."""
@@ -138,10 +145,10 @@ def _solve(trials: Trials, kept: _Runs, runs: _Runs, links: Array) -> tuple[Arra
     return errors, (np.matvec(rotations**2, rounding) + leftover).max(axis=(1, 3))
 
 
-def _of_others(sums: Array) -> Array:
+def _of_others(sums: Array, out: Array | None = None) -> Array:
     """From sums (fold, set, ...) over the left-out rows to those over the training rows.
 
     The rows that a fold's sets leave out make up the fold.
     """
-    others: Array = sums.sum(axis=1, keepdims=True) - sums
+    others: Array = np.subtract(sums.sum(axis=1, keepdims=True), sums, out=out)
     return others
