@@ -8,6 +8,11 @@ class InputError(ValueError):
     """The input or config is at fault. The message names the place and the mend."""
 
 
+def counted(count: int, one: str, several: str = "") -> str:
+    """As in "1 sample" and "2 samples", or with a verb: `counted(n, "row is", "rows are")`."""
+    return f"{count:,} {one if count == 1 else several or one + 's'}"
+
+
 def listing(names: Iterable[object], most: int = 6) -> str:
     """Quote the first few names, and count the others."""
     names = list(names)

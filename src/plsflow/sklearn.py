@@ -7,7 +7,7 @@ import numpy as np
 from plsflow.errors import InputError
 from plsflow.models import classes
 from plsflow.models.fitting import fit
-from plsflow.models.inputs import Responses
+from plsflow.models.responses import Responses
 from plsflow.preprocessing.recipes import Written, one_chain
 from plsflow.solvers.arrays import Array
 

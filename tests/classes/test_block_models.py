@@ -3,7 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from made_up import linear, spectra
 from pipeline import run
+from scipy.signal import savgol_filter
+from scipy.stats import zscore
 from sklearn.cross_decomposition import PLSRegression
 
 import plsflow
@@ -44,6 +47,88 @@ def test_a_big_block_of_noise_drowns_a_small_one_only_without_block_scaling(bloc
     assert scaled.response("y").block_share.sel(block_name="lab") > 0.8
 
 
+@pytest.fixture
+def instruments(tmp_path):
+    """Lab values and two spectra, as tables and as a dataset's entry."""
+    nir, y = spectra(np.arange(1000.0, 1060, 2))
+    raman = spectra(np.arange(900.0, 400, -20), seed=1)[0]
+    lab = pd.DataFrame(linear(variables=2)[0], y.index, ["pH", "salt"])
+    for name, table in {"lab": lab.assign(y=y), "nir": nir, "raman": raman}.items():
+        table.rename_axis("sample").to_csv(tmp_path / f"{name}.csv")
+    files = {name: tmp_path / f"{name}.csv" for name in ("nir", "raman")}
+    return lab, nir, raman, y, {"file": tmp_path / "lab.csv", "responses": "y", "blocks": files}
+
+
+def test_each_block_takes_its_own_steps(instruments, tmp_path):
+    lab, nir, raman, y, entry = instruments
+    slope = savgol_filter(nir, 7, 2, deriv=1, delta=2)[:, :21]
+    even = np.array(
+        [
+            np.interp(np.arange(900, 419, -30), raman.columns[::-1], row[::-1])
+            for row in raman.values
+        ]
+    )
+    Z = np.hstack([lab / lab.std(), slope, zscore(even, axis=1, ddof=1)])
+    expected = PLSRegression(3, scale=False).fit(Z, y).predict(Z)
+    steps = {
+        "lab": "autoscale",
+        "nir": [{"savgol": {"window": 7, "derivative": 1}}, {"crop": [1000, 1040]}],
+        "raman": [{"resample": {"step": 30}}, "snv"],
+    }
+    result = run(entry, {"own": [{"in_block": steps}]}, QUICK, methods="pls", components=3)
+    storage.save(result.model, tmp_path / "model.nc")
+    found = plsflow.predict(tmp_path / "model.nc", result.data.X).predicted[:, 0]
+    np.testing.assert_allclose(found, expected)
+    names = result.response("y")["variable"].values
+    assert names[[1, 2, 22, 23, 24]].tolist() == [
+        "lab:salt",
+        "nir:1000",
+        "nir:1040",
+        "raman:900",
+        "raman:870",
+    ]
+    assert result.summary("y")["steps"].endswith("snv(in raman) + autoscale(in lab)")
+
+
+@pytest.mark.parametrize("steps", [["msc"], ["autoscale", "snv"], ["detrend", "pareto"]])
+def test_a_block_s_steps_are_learned_in_each_fold_as_if_it_were_alone(instruments, steps):
+    lab, nir, raman, y, entry = instruments
+    X, folds = plsflow.read(entry.pop("file"), **entry).X, np.arange(len(y)) % 3
+    found = plsflow.cross_validate(
+        X, y, components=3, folds=folds, recipe={"in_block": {"nir": steps}}
+    )
+    for out in np.arange(3)[:, None] == folds:
+        alone = plsflow.fit(nir[~out], y[~out], recipe=steps)
+        Z = np.hstack([lab, plsflow.transform(alone, nir) * alone.x_multipliers, raman])
+        expected = PLSRegression(3, scale=False).fit(Z[~out], y[~out]).predict(Z[out])
+        np.testing.assert_allclose(found.predicted[-1, out, 0], expected)
+
+
+def test_linear_steps_in_a_block_fold_into_an_equation_for_the_raw_data(instruments):
+    steps = {"nir": [{"savgol": {"window": [5, 9]}}, {"crop": [1010, 1040]}], "raman": ["detrend"]}
+    result = run(
+        instruments[-1], {"own": [{"in_block": steps}]}, QUICK, methods="pls", components=3
+    )
+    own = result.response("y")
+    by_hand = result.data.X.values @ own.raw_coefficients.values + own.intercept.values
+    np.testing.assert_allclose(by_hand[:, 0], own.predicted)
+    assert len(set(own.candidate_steps.values[own.candidate_method.values == "pls"])) == 2
+
+
+@pytest.mark.parametrize(
+    ("steps", "message"),
+    [
+        ({"NIRS": ["snv"]}, 'no block "NIRS". Did you mean "nir"'),
+        ({"lab": ["savgol"]}, r"in lab\): it needs variables in order"),
+        ({"nir": ["select_vip"]}, "Move it after this step"),
+        (["snv"], "give each block's steps"),
+    ],
+)
+def test_a_faulty_step_in_a_block_is_refused_with_its_mend(instruments, steps, message):
+    with pytest.raises(plsflow.InputError, match=message):
+        run(instruments[-1], {"own": [{"in_block": steps}]}, QUICK)
+
+
 def test_a_long_table_and_its_wide_form_give_the_same_model(tmp_path):
     generator = np.random.default_rng(0)
     index = pd.MultiIndex.from_product(
@@ -67,3 +152,13 @@ def test_a_long_table_and_its_wide_form_give_the_same_model(tmp_path):
     pd.testing.assert_frame_equal(ours.sort_index(), theirs.sort_index(), rtol=1e-9)
     for figure in ("components", "rmsecv", "rmse_nested"):
         assert first.summary("death")[figure] == pytest.approx(second.summary("death")[figure])
+
+
+def test_a_fitted_model_with_imputation_remembers_its_blocks(instruments):
+    *_, y, entry = instruments
+    X = plsflow.read(entry.pop("file"), **entry).X
+    plain, imputed = (
+        plsflow.predict(plsflow.fit(X, y, components=2, recipe=[*first, "block_scale"]), X)
+        for first in ([], ["impute"])
+    )
+    np.testing.assert_allclose(imputed.upper, plain.upper)

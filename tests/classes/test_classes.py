@@ -146,3 +146,29 @@ def test_opls_refuses_three_classes(analyse):
         plsflow.fit(X, y, "opls")
     with pytest.raises(plsflow.InputError, match="two classes"):
         analyse(X, y, methods=["pls", "opls"])
+
+
+@pytest.mark.parametrize("way", ["random", "kennard_stone"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_drawn_test_set_takes_its_share_of_each_class(analyse, way, seed):
+    X, y = clouds((40, 12, 4), seed=seed)
+    test = analyse(X, y, {"test": {way: 0.25}}, methods="pls", seed=seed).data.test.values
+    assert y[test].value_counts().tolist() == [10, 3, 1]
+
+
+def test_each_of_three_classes_has_its_own_jackknife(analyse):
+    X, y = clouds((12, 10, 8))
+    folds = np.arange(30) % 5
+    slopes = [
+        PLSRegression(2, scale=False, tol=1e-20, max_iter=5000)
+        .fit(X[folds != fold], pd.get_dummies(y)[folds != fold] * 1.0)
+        .coef_.T
+        for fold in range(5)
+    ]
+    expected = np.sqrt(4 * np.var(slopes, axis=0))
+    in_python = plsflow.jackknife(plsflow.fit(X, y, components=2), folds=folds)
+    assert in_python.response.values.tolist() == [f"tree: {label}" for label in LABELS]
+    options = {"recipes": {"plain": []}, "methods": "pls", "components": 2, "scale_y": False}
+    in_a_run = analyse(X.assign(part=folds), y, {"fold": "part"}, **options).response("tree")
+    for found in (in_python, in_a_run):
+        np.testing.assert_allclose(found.jackknife_error, expected, rtol=1e-6)

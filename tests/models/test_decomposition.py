@@ -84,7 +84,7 @@ def test_cross_covariance_leaves_out_samples_that_lack_a_response():
     Y[0, 1] = np.nan
     pairs = plsflow.cross_covariance(X, Y)
     assert_allclose(pairs.covariance, scipy.linalg.svdvals(np.cov(X[1:].T, Y[1:].T)[:5, 5:]))
-    assert "lack a response" in plsflow.notes(pairs)[0]
+    assert "1 sample lacks a response" in plsflow.notes(pairs)[0]
 
 
 def _dependencies(config):

@@ -97,3 +97,11 @@ def test_blocks_join_by_id_for_fitting_and_for_new_samples(write, tmp_path):
     assert_array_equal(
         read_new(write([labels, [7, 1, 2, 3]]), labels, [], stored).X, [[7, 1, 2, 3]]
     )
+
+
+def test_conditions_whose_parts_join_to_one_name_stay_apart(tmp_path):
+    rows = ["cue,dose,signal,time,value", "a_b,c,ERK,0,1", "a_b,c,ERK,5,2", "a,b_c,ERK,0,3"]
+    (tmp_path / "long.csv").write_text("\n".join([*rows, "a,b_c,ERK,5,4"]))
+    data = read(tmp_path / "long.csv", long={"condition": ["cue", "dose"], "replicates": "mean"})
+    assert_array_equal(data.X, [[1, 2], [3, 4]])
+    assert "not used as predictors" not in data.attrs["notes"]

@@ -195,3 +195,28 @@ def test_blocks_get_their_shares_and_selection_its_frequency(tmp_path):
     variables = report.table("variables").set_index("variable")
     assert variables.loc["data:pH", "selection_frequency"] == 1
     assert f"Selection kept {variables['selected'].sum()} of 82 variables: data:pH" in report.text
+
+
+def test_blocks_that_measure_the_same_signal_each_have_their_row_in_a_map(tmp_path):
+    courses = ["ERK@5", "ERK@60", "Akt@5", "Akt@60"]
+    frame = linear_table(courses)
+    frame.drop(columns="y").assign(**frame[courses] ** 2).to_csv(tmp_path / "b.csv", index=False)
+    dataset = {"responses": "y", "blocks": {"nucleus": tmp_path / "b.csv"}}
+    lettering = analysed(tmp_path, frame, dataset, methods="pls").lettering("response-1-vip")
+    assert lettering[2:6] == ["data:Akt", "data:ERK", "nucleus:Akt", "nucleus:ERK"]
+
+
+def test_variables_that_selection_dropped_are_not_in_the_s_plot(tmp_path):
+    recipes = {"a": [{"select_vip": {"top": 2}}]}
+    frame = linear_table(list("abcde"))
+    report = analysed(tmp_path, frame, {"responses": "y"}, recipes=recipes, methods="opls")
+    kept = set(report.table("variables").query("selected")["variable"])
+    assert len(kept) == 2
+    assert set("abcde") & set(report.lettering("response-1-s-plot")) == kept
+
+
+def test_least_squares_after_selection_has_no_classical_p(tmp_path):
+    recipes = {"a": [{"select_vip": {"top": 2}}]}
+    frame = linear_table(list("abcde"))
+    report = analysed(tmp_path, frame, {"responses": "y"}, recipes=recipes, methods="mlr")
+    assert {"p_value", "jackknife_p"} & set(report.table("variables")) == {"jackknife_p"}

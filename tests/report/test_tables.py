@@ -114,7 +114,7 @@ def test_only_a_table_that_needs_it_tells_excel_its_encoding(meat, typed):
 
 def test_new_predictions_have_a_row_per_sample_and_response_whatever_the_block(meat, monkeypatch):
     new = plsflow.predict(meat.run.model, meat.run.data.X[:7])
-    monkeypatch.setattr(spreadsheet, "_BLOCK_CELLS", 40)
+    monkeypatch.setattr("plsflow.report.tables.BLOCK_CELLS", 40)
     text = io.StringIO()
     write_predictions(new, text)
     assert text.getvalue().startswith("sample,response,predicted,lower,upper,t2,q,in_domain\n")
@@ -137,3 +137,10 @@ def test_responses_with_different_variables_share_one_preprocessed_table(tmp_pat
     write_preprocessed(arrays, tmp_path / "x.csv")
     lines = (tmp_path / "x.csv").read_text().splitlines()
     assert lines == ["sample,response,900,902", "s,a,,1.0", "s,b,2.0,3.0"]
+
+
+def test_each_of_three_classes_has_its_coefficients_and_intervals(classes):
+    table = classes.table("variables")
+    assert table["response"].value_counts().tolist() == [5, 5, 5]
+    middle = (table["jackknife_lower"] + table["jackknife_upper"]) / 2
+    np.testing.assert_allclose(middle, table["coefficient"])

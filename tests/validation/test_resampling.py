@@ -1,5 +1,7 @@
 """Intervals for the coefficients."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -80,3 +82,16 @@ def test_a_runs_bootstrap_does_not_depend_on_its_shards(tmp_path):
     assert not whole.equals(intervals(1, range(30)))
     assert (whole["bootstrap_lower"] < whole["coefficients"]).all()
     assert (whole["coefficients"] < whole["bootstrap_upper"]).all()
+
+
+@pytest.mark.parametrize("seed", [-1, 0.5, "1"])
+def test_a_faulty_seed_is_refused_by_name(seed):
+    X, Y = linear()
+    model = plsflow.fit(X, Y)
+    for call in (
+        partial(plsflow.cross_validate, X, Y),
+        partial(plsflow.jackknife, model),
+        partial(plsflow.bootstrap, model),
+    ):
+        with pytest.raises(plsflow.InputError, match="seed is"):
+            call(seed=seed)

@@ -10,7 +10,7 @@ from plsflow.analysis.split import Splits
 from plsflow.analysis.study import Study
 from plsflow.analysis.workbench import Workbench
 from plsflow.diagnostics.refits import bootstrap_coefficients
-from plsflow.diagnostics.variables import bootstrap_intervals
+from plsflow.diagnostics.variables import BY_COLUMN, bootstrap_intervals
 from plsflow.models.labelling import labelled
 from plsflow.prediction.finished import Finished
 
@@ -27,7 +27,7 @@ def bootstrap(
             target = replace(chosen.target, columns=task.columns(place))
             rows = bench.data(target.plan)
             estimates = bootstrap_coefficients(target, rows, np.maximum(plan.units, 0), seed, draws)
-            variables = {"coefficients": (("draw", "variable"), estimates[..., -1])}
+            variables = {"coefficients": (("draw", *BY_COLUMN), estimates)}
             groups[f"response_{place}"] = labelled(
                 variables, {}, draw=np.array(draws), variable=chosen.axis
             )

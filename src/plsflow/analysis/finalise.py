@@ -1,17 +1,13 @@
-"""One response: choose, repeat the choice in the outer folds, and describe the winner."""
+"""Validate, fit and describe one response's winner."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from plsflow.analysis import portrait, verdict
-from plsflow.analysis.preprocess import imputing
-from plsflow.analysis.ranking import Field
-from plsflow.analysis.workbench import Workbench
-from plsflow.diagnostics.predictor import Target
+from plsflow.analysis.decision import Decision
 from plsflow.diagnostics.refits import HeldOut, limits_of
 from plsflow.diagnostics.variables import jackknife_intervals
 from plsflow.metadata import attributes
@@ -21,46 +17,24 @@ from plsflow.models.labelling import Variables, labelled
 from plsflow.prediction.finished import Finished
 from plsflow.prediction.predicting import judged
 from plsflow.solvers.arrays import Array, Mask
-from plsflow.solvers.methods import METHODS
-from plsflow.validation.choice import Contest, choose
 from plsflow.validation.figures import class_figures, regression_figures
 
 
 class Finaliser:
-    def __init__(self, bench: Workbench, field: Field, place: int, rule: str, seed: int) -> None:
-        self.bench, self.field, self.place, self.study = bench, field, place, bench.study
+    def __init__(self, decision: Decision) -> None:
+        bench, place = decision.bench, decision.place
+        self.decision, self.field, self.target = decision, decision.field, decision.target
+        self.bench, self.place, self.study = bench, place, bench.study
         self.name, self.columns = self.study.names[place], bench.task.columns(place)
         self.labels = bench.task.labels
-        self.contests: dict[int, Contest] = {}
-        if field.validated:
-            self.contests = {
-                level: replace(own, sequential_ratios=partial(self._sequential_ratios, level))
-                for level, own in field.contests(place, seed, self._fit_errors).items()
-            }
-        self.choices = {level: choose(own, rule) for level, own in self.contests.items()}
-        self.chosen = self.choices[0] if self.choices else field.unvalidated_choice()
-        self.target = self._target(self.chosen)
         self.variables: Variables = {}
         self.ratios: Array | None = None
         self.figures: dict[str, Any] = {}
 
-    def _target(self, candidate: int) -> Target:
-        target = self.field.target(candidate, self.columns)
-        if target.count or not self.study.training.gaps:
-            return target
-        # The mean's principal plane cannot skip missing cells, though every method tried may.
-        return replace(target, plan=replace(target.plan, chain=imputing(target.plan.chain)))
-
-    def _fit_errors(self, level: int, candidate: int) -> Array:
-        return self.bench.fit_errors(self._target(candidate), level - 1 if level else None)
-
-    def _sequential_ratios(self, level: int, candidate: int) -> Array | None:
-        return self.bench.sequential_ratios(self._target(candidate), level)
-
     def finish(self, repeats: Mask) -> tuple[Finished, xr.Dataset]:
         bench, study, target = self.bench, self.study, self.target
         # Refits come first, so that their copies of X are gone when the final fit makes its own.
-        validated = self._validate() if self.contests else None
+        validated = self._validate() if self.decision.contests else None
         data = bench.data(target.plan)
         fit = target.fit(data)
         predictor = target.predictor(data, fit)
@@ -69,7 +43,7 @@ class Finaliser:
         reference = target.reference(bench.responses.values)
         if validated:
             held, estimates = validated
-            self.variables |= jackknife_intervals(predictor.coefficients[:, -1], estimates)
+            self.variables |= jackknife_intervals(predictor.coefficients, estimates)
             limits = limits_of(predictor, held, reference, study.weights)
             limits = replace(limits, margin=limits.margin * self._optimism())
         else:
@@ -87,14 +61,14 @@ class Finaliser:
                 measures.predicted, outcome, study.all_weights * rows
             )
         described, labels = portrait.describe(bench, model, data, fit, measures, reference)
-        self.variables |= described | judgement | self._candidates()
+        self.variables |= described | judgement | self.decision.candidates()
         self.variables["reference"] = (("sample",), study.all_y[:, self.place])
         summary = self._summary()
         summary |= verdict.verdict(
             summary,
             self.variables,
             study.test,
-            self._still_falling(),
+            self.decision.still_falling(),
             int(bench.splits.units.max()) + 1,
         )
         notes = fit_notes(target.plan, fit[0]) if target.count else []
@@ -132,16 +106,16 @@ class Finaliser:
         width = self.columns.stop - self.columns.start
         held = bench.held_out(dict.fromkeys(folds, target), width)
         self._record("cross_validated", *bench.cross_validated(target, held))
-        estimates = bench.jackknife_estimates(target, held)[..., -1]
+        estimates = bench.jackknife_estimates(target, held)
         self.ratios = bench.sequential_ratios(target, 0)
         if target.plan.chain.selects:
             self.variables["selection_frequency"] = (("variable",), np.mean(held.used, axis=0))
-        if len(self.choices) > 1:
-            picks = [self.choices[fold + 1] for fold in folds]
+        if len(self.decision.choices) > 1:
+            picks = [self.decision.choices[fold + 1] for fold in folds]
             others = {
-                f: self._target(pick)
+                f: self.decision.target_of(pick)
                 for f, pick in zip(folds, picks, strict=True)
-                if pick != self.chosen
+                if pick != self.decision.chosen
             }
             nested, differs = bench.held_out(others, width), np.isin(bench.splits.outer, [*others])
             self._record(
@@ -153,7 +127,7 @@ class Finaliser:
             self.variables["outer_wins"] = (("candidate",), counts)
         self.variables["shuffled_error"] = (
             ("shuffle",),
-            self._error(self.field.lowest_shuffled(self.place)),
+            self.decision.error(self.field.lowest_shuffled(self.place)),
         )
         return held, estimates
 
@@ -162,41 +136,9 @@ class Finaliser:
         nested, own = (self.figures.get(k, {}).get("rmse") for k in ("nested", "cross_validated"))
         return max(1.0, nested / own) if nested and own else 1.0
 
-    def _error(self, mean_loss: Any) -> Any:
-        """RMSE, or the balanced error of classes."""
-        return mean_loss if self.labels else np.sqrt(mean_loss)
-
-    def _candidates(self) -> Variables:
-        field, table = self.field, self.field.table
-        columns = {
-            "candidate_recipe": table["recipe"].to_numpy(str),
-            "candidate_steps": np.array([field.chains[steps].label() for steps in table["steps"]]),
-            "candidate_method": table["method"].to_numpy(str),
-            "candidate_components": table["components"].to_numpy(),
-            "eligible": table["eligible"].to_numpy(),
-            "chosen": np.arange(len(table)) == self.chosen,
-            "calibration_error": self._error(field.calibration("fit_loss", self.place)),
-        }
-        if contest := self.contests.get(0):
-            mean_loss = contest.total / contest.counts.sum()
-            spread = contest.standard_error(contest.loss) / contest.counts.sum()
-            columns |= {
-                "cv_error": self._error(mean_loss),
-                "cv_standard_error": self._error(mean_loss + spread) - self._error(mean_loss),
-                "tie": contest.ties,
-                "place": contest.places(),
-            }
-        return {name: (("candidate",), values) for name, values in columns.items()}
-
-    def _still_falling(self) -> bool:
-        if not self.contests or self.field.options.components:
-            return False
-        best = self.field.table.iloc[self.contests[0].best]
-        counted = best["method"] != "mean" and METHODS[best["method"]].has_components
-        return bool(counted and best["components"] == self.field.options.max_components)
-
     def _summary(self) -> dict[str, Any]:
-        row, figures, target = self.field.table.iloc[self.chosen], self.figures, self.target
+        chosen, figures, target = self.decision.chosen, self.figures, self.target
+        row = self.field.table.iloc[chosen]
         steps = target.plan.chain.label() if target.count else "none"
         alone = len(self.field.recipes[row["recipe"]].svd.children) == 1 and row["recipe"] != "auto"
         summary: dict[str, Any] = {
@@ -213,7 +155,7 @@ class Finaliser:
         def figure(name: str, kind: str) -> Any:
             return figures.get(name, {}).get(kind)
 
-        error = self.variables["cv_error"][1][self.chosen] if self.contests else None
+        error = self.variables["cv_error"][1][chosen] if self.decision.contests else None
         if self.labels:
             summary |= {
                 "balanced_error_cv": error,
@@ -238,14 +180,14 @@ class Finaliser:
         fit = self.field.calibration("fit_squares", self.place)
         found = dict.fromkeys(["r2", "q2", "q2_cumulative", "permutation_p", "lowest_cv_error"])
         if fit[0] > 0:
-            found["r2"] = 1 - fit[self.chosen] / fit[0]
-        if contest := self.contests.get(0):
+            found["r2"] = 1 - fit[self.decision.chosen] / fit[0]
+        if contest := self.decision.contests.get(0):
             if fit[0] > 0:
-                held_out = contest.press[self.chosen] / contest.counts.sum()
+                held_out = contest.press[self.decision.chosen] / contest.counts.sum()
                 found["q2"] = 1 - held_out / (fit[0] / self._count())
                 if self.ratios is not None:
                     found["q2_cumulative"] = 1 - np.prod(self.ratios)
-            lowest = self._error(contest.total[contest.best] / contest.counts.sum())
+            lowest = self.decision.error(contest.total[contest.best] / contest.counts.sum())
             found["lowest_cv_error"] = lowest
             if len(shuffled := self.variables["shuffled_error"][1]):
                 as_good = np.count_nonzero(shuffled <= lowest * (1 + 1e-7))

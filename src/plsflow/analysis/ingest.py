@@ -3,16 +3,17 @@
 import numpy as np
 import xarray as xr
 
-from plsflow.analysis.study import linked_units
+from plsflow.analysis.study import linked_units, strata
 from plsflow.errors import InputError, listing
 from plsflow.metadata import annotate, facts
-from plsflow.models.inputs import as_counts
+from plsflow.models.arguments import as_counts
 from plsflow.models.units import row_hashes
 from plsflow.readers import read_dataset
 from plsflow.readers.options import ReadOptions
 from plsflow.solvers.arrays import Mask, reciprocal
 from plsflow.solvers.centring import centre
 from plsflow.storage import row_spans
+from plsflow.validation.partitions import evenly_mixed
 from plsflow.validation.sampling import kennard_stone
 
 
@@ -63,7 +64,7 @@ def prepare(data: xr.Dataset, options: ReadOptions, seed: int = 0) -> xr.Dataset
 
 
 def _drawn_test_set(data: xr.Dataset, options: ReadOptions, seed: int) -> Mask:
-    """A share of the samples, taken in whole units."""
+    """A share of the samples, and of each class, taken in whole units."""
     samples = data.sizes["sample"]
     share = options.test and (options.test.random or options.test.kennard_stone)
     if not options.test or not share:
@@ -78,5 +79,6 @@ def _drawn_test_set(data: xr.Dataset, options: ReadOptions, seed: int) -> Mask:
         means = np.zeros((len(order), Z.shape[1]))
         np.add.at(means, units, Z)
         order = kennard_stone(means / np.bincount(units)[:, None])[::-1]
+    order = evenly_mixed(order, units, strata(data))
     taken = np.argmin(np.abs(np.cumsum(np.bincount(units)[order]) - share * samples)) + 1
     return np.isin(units, order[:taken])

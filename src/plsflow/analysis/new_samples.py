@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from plsflow.errors import InputError, listing
+from plsflow.analysis.verdict import outside_the_domain
+from plsflow.errors import InputError, counted, listing
 from plsflow.metadata import annotate, facts, notes
 from plsflow.prediction.finished import Finished
-from plsflow.prediction.matching import SAME_PLACE, matched
+from plsflow.prediction.matching import matched
 from plsflow.prediction.model_file import finished_models, load
 from plsflow.prediction.predicting import as_array, predict, transformed
 from plsflow.readers import read_new
 from plsflow.readers.notation import folded
+from plsflow.readers.options import AXIS_TOLERANCE
 from plsflow.storage import row_spans
 from plsflow.validation.figures import regression_figures
 
@@ -28,7 +30,7 @@ def _open(
     layout = facts(tree.to_dataset())["reading"] | (options or {})
     axis = models[0].input_axis
     data = read_new(data_path, axis.labels, [own.response for own in models], layout)
-    tolerance = float(layout.get("axis_tolerance", SAME_PLACE))
+    tolerance = float(layout.get("axis_tolerance", AXIS_TOLERANCE))
 
     def blocks() -> Iterator[xr.DataArray]:
         if not data.sizes["variable"]:
@@ -54,11 +56,9 @@ def predict_file(
     sentences = notes(data)
     for model in models:
         own = predictions.sel(response=model.response)
-        if outside := np.count_nonzero(~own["in_domain"].values):
-            sentences.append(
-                f"{model.response}: {outside:,} of {own.sizes['sample']:,} samples are outside"
-                " the model's domain."
-            )
+        if outside := int(np.sum(~own["in_domain"].values)):
+            told = outside_the_domain(outside, own.sizes["sample"], "sample")
+            sentences.append(f"{model.response}: {told}")
         if model.response in data["response"].values:
             sentences += _errors(model, own, data)
     return annotate(predictions, sentences)
@@ -71,19 +71,19 @@ def _errors(model: Finished, predictions: xr.Dataset, data: xr.Dataset) -> list[
     # Words such as "pending" in place of lab values are no reference.
     if not known.any() or (labels and not model.labels):
         return []
+    samples = counted(int(known.sum()), "sample")
     if model.labels:
         truth = [labels[int(code)] if labels else f"{code:g}" for code in reference[known]]
         pairs = zip(predictions["predicted_class"].values[known], truth, strict=True)
         right = sum(folded(str(found)) == folded(true) for found, true in pairs)
-        return [
-            f"{name}: {right:,} of {known.sum():,} samples of known class are classed correctly."
-        ]
+        verb = "is" if right == 1 else "are"
+        return [f"{name}: {right:,} of {samples} of known class {verb} classed correctly."]
     figures = regression_figures(reference, predictions["predicted"].values, known * 1.0)
     shown = {"RMSEP": "rmse", "bias": "bias", "SEP": "sep", "R2": "r2"}
     listed = ", ".join(
         f"{k} {figures[key]:.4g}" for k, key in shown.items() if figures[key] is not None
     )
-    return [f"{name}: {listed}, on {known.sum():,} samples with reference values."]
+    return [f"{name}: {listed}, on {samples} with reference values."]
 
 
 def transform_file(

@@ -15,6 +15,7 @@ from plsflow.analysis.split import Splits
 from plsflow.analysis.study import Study, Task
 from plsflow.analysis.workbench import Workbench
 from plsflow.diagnostics.predictor import Target
+from plsflow.errors import counted
 from plsflow.metadata import attributes, facts, notes
 from plsflow.models.decomposition import dependencies
 from plsflow.models.labelling import Variables, labelled
@@ -39,8 +40,8 @@ def root(
         tried[name] = [one_chain(steps).label() for _, steps in facts(svd)["variants"]]
     if repeats := int(splits["repeats_training"].values.sum()):
         sentences.append(
-            f"{repeats} test samples repeat a training sample's predictors, id or group. The test"
-            " error is also given without them."
+            f"{counted(repeats, 'test sample repeats', 'test samples repeat')} a training sample's"
+            " predictors, id or group. The test error is also given without such repeats."
         )
     relations = _dependencies(study)
     sentences += [f"The predictors are exactly dependent: {relation}." for relation in relations]

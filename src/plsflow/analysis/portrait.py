@@ -5,22 +5,26 @@ from dataclasses import replace
 import numpy as np
 
 from plsflow.analysis.study import Source
-from plsflow.analysis.workbench import Workbench
+from plsflow.analysis.workbench import DRAWN_COMPONENTS, Workbench
 from plsflow.diagnostics.limits import LEVELS, t2_limits
 from plsflow.diagnostics.predictor import Measures, Predictor
 from plsflow.diagnostics.samples import contributions, sample_diagnostics
-from plsflow.diagnostics.variables import variable_diagnostics
+from plsflow.diagnostics.variables import BY_COLUMN, variable_diagnostics
+from plsflow.labels import Labels
 from plsflow.models.description import model_variables
 from plsflow.models.labelling import Variables
 from plsflow.models.solving import Data, Fitted
 from plsflow.prediction.finished import Finished
-from plsflow.preprocessing.axis import Axis, Labels
+from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Chain
 from plsflow.solvers.arrays import Array, Index, reciprocal
 from plsflow.solvers.solution import response_scores
 
 _MOST_EXPLAINED_ROWS = 25
-_PLANE = 3
+_CLASSICAL_TESTS = (
+    *("standard_error", "t_value", "p_value"),
+    *("intercept_standard_error", "f_value", "f_p_value"),
+)
 
 
 def rows_of(measures: Measures, rows: Index) -> Measures:
@@ -49,7 +53,7 @@ def describe(
     shaping = replace(data, weights=fitted.training.weights)
     variables, labels = latent_space(bench, predictor, chain, shaping, measures, reference)
     variables |= {
-        "coefficients": (("variable", "column"), predictor.coefficients),
+        "coefficients": (BY_COLUMN, predictor.coefficients),
         "intercept": (("column",), model.intercept),
         "x_multipliers": (("variable",), predictor.x_multipliers),
         "x_sd": (("variable",), fitted.training.x.sd),
@@ -101,7 +105,7 @@ def latent_space(
         : min(_MOST_EXPLAINED_ROWS, len(shown_rows(training)))
     ]
     flagged = np.sort(worst[(own["t2_flag"][1] | own["q_flag"][1])[worst]])
-    shown, count = shown_rows(training), min(_PLANE, len(predictor.score_sd))
+    shown, count = shown_rows(training), min(DRAWN_COMPONENTS, len(predictor.score_sd))
     spectra = chain.apply(training.subset(shown).whole(), predictor.states).values
     radius = np.sqrt(t2_limits(float(study.weights.sum()), min(count, 2))[0][0])
     variables |= {
@@ -119,21 +123,12 @@ def latent_space(
 
 def _factors(bench: Workbench, fitted: Fitted, columns: slice, measures: Measures) -> Variables:
     whole = model_variables(fitted)
-    variables: Variables = {
-        k: whole[k]
-        for k in ("selected", "vif", "inner_coefficients", "residual_freedom")
-        if k in whole
-    }
-    for name in (
-        "standard_error",
-        "t_value",
-        "p_value",
-        "f_value",
-        "f_p_value",
-        "intercept_standard_error",
-    ):
-        if name in whole:
-            variables[name] = (whole[name][0][:-1], whole[name][1][..., columns.stop - 1])
+    variables: Variables = {k: whole[k] for k in ("selected", "inner_coefficients") if k in whole}
+    # The classical tests hold for one response, on variables that were not picked for their fit.
+    if "standard_error" in whole and fitted.kept is None and columns.stop - columns.start == 1:
+        variables |= {name: whole[name] for name in ("vif", "residual_freedom")}
+        for name in _CLASSICAL_TESTS:
+            variables[name] = (whole[name][0][:-1], whole[name][1][..., columns.start])
     if (factors := fitted.solution.factors) is None:
         return variables
     count, training, study = measures.scores.shape[1], fitted.training, bench.study

@@ -12,8 +12,8 @@ import numpy as np
 import xarray as xr
 
 from plsflow.analysis.study import Source, Study
+from plsflow.labels import plain
 from plsflow.metadata import attributes, facts
-from plsflow.models.inputs import plain
 from plsflow.models.labelling import axis_of, labelled
 from plsflow.preprocessing.auto import automatic
 from plsflow.preprocessing.chain import Chain

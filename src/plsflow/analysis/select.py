@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import xarray as xr
 
 from plsflow.analysis import overview
+from plsflow.analysis.decision import Decision
 from plsflow.analysis.finalise import Finaliser
 from plsflow.analysis.options import Choice, ModelOptions
 from plsflow.analysis.ranking import Field, Outcome
@@ -36,7 +37,7 @@ def select(
         for task in study.tasks:
             bench = Workbench(study, plan, task)
             for place in task.places:
-                finaliser = Finaliser(bench, field, place, choice, seed)
+                finaliser = Finaliser(Decision(bench, field, place, choice, seed))
                 finished[place], groups[place] = finaliser.finish(repeats)
     tree = {
         "/": root,

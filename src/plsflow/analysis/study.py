@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 import xarray as xr
 
+from plsflow.labels import Labels, plain
 from plsflow.metadata import facts
-from plsflow.models.inputs import Responses, plain
 from plsflow.models.labelling import axis_of
+from plsflow.models.responses import Responses
 from plsflow.models.units import units_of
-from plsflow.preprocessing.axis import Axis, Labels
+from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Chain, Table
 from plsflow.solvers.arrays import Array, Index
 from plsflow.solvers.methods import METHODS
@@ -127,3 +128,10 @@ def linked_units(data: xr.Dataset, rows: Index, seed: int, together: bool = True
     else:
         ids = data["id" if together else "sample"].values[rows].astype(str)
     return units_of(ids, shared, None, seed)
+
+
+def strata(data: xr.Dataset) -> Index:
+    """Each row's class in the first class response, which every split shares out evenly."""
+    for name in facts(data).get("classes", {}):
+        return np.asarray(np.nan_to_num(data["Y"].sel(response=name).values), dtype=np.intp)
+    return np.zeros(data.sizes["sample"], dtype=np.intp)

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from plsflow.errors import counted
 from plsflow.models.labelling import Variables
 from plsflow.solvers.arrays import Mask
 
-_SIGNIFICANCE = 0.05
+SIGNIFICANCE = 0.05
 _WEAK_Q2 = 0.3
 # Four samples have 24 orders, so p can hardly fall to 0.05.
 _FEWEST_UNITS = 4
@@ -27,7 +28,7 @@ def verdict(
         beats_mean = (honest["r2"] or 0) > 0
     # Fewer than 19 shuffles cannot give p <= 0.05, so then only the best possible p is asked for.
     beats_chance = p is None or p <= max(
-        _SIGNIFICANCE, 1 / (1 + len(variables["shuffled_error"][1]))
+        SIGNIFICANCE, 1 / (1 + len(variables["shuffled_error"][1]))
     )
     if summary["method"] == "mean" or not (beats_mean and beats_chance):
         few = (
@@ -56,15 +57,18 @@ def verdict(
             f"The test error is {rmsep / expected:.1f} times what validation expects. The test"
             " samples may differ from the training samples."
         )
-    if outside := np.count_nonzero(test & ~variables["in_domain"][1]):
-        verb = "is" if outside == 1 else "are"
-        attention.append(
-            f"{outside:,} of {test.sum():,} test samples {verb} outside the model's domain."
-        )
+    if outside := int(np.sum(test & ~variables["in_domain"][1])):
+        attention.append(outside_the_domain(outside, int(test.sum()), "test sample"))
     flagged = np.any([variables[f"{kind}_flag"][1] for kind in ("t2", "q", "residual")], axis=0)
     if flagged.any():
         attention.append(
-            f"{flagged.sum():,} of {(~test).sum():,} training samples pass a 99% limit, where"
-            " chance alone would flag about 3%. None was removed."
+            f"{flagged.sum():,} of {(~test).sum():,} training samples"
+            f" {'passes' if flagged.sum() == 1 else 'pass'} a 99% limit, where chance alone would"
+            " flag about 3%. None was removed."
         )
     return {"verdict": "predictive", "attention": attention}
+
+
+def outside_the_domain(outside: int, total: int, noun: str) -> str:
+    verb = "is" if outside == 1 else "are"
+    return f"{outside:,} of {counted(total, noun)} {verb} outside the model's domain."

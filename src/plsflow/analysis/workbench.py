@@ -16,6 +16,7 @@ from plsflow.solvers.arrays import Array, Index
 from plsflow.validation import held_out, sequential
 from plsflow.validation.partitions import Schedule
 
+DRAWN_COMPONENTS = 3
 _KEPT_CELLS = 20_000_000
 _MOST_REFITTED_FOLDS = 250
 
@@ -24,22 +25,22 @@ class Workbench:
     def __init__(self, study: Study, splits: Splits, task: Task, condensing: bool = True) -> None:
         self.study, self.splits, self.task, self.condensing = study, splits, task, condensing
         self.responses = task.responses(study.Y)
-        self._rows: dict[Chain, Rows] = {}
+        self._rows: dict[tuple[Chain, bool], Rows] = {}
 
     @property
     def outer_folds(self) -> range:
         return range(self.splits.forward, self.splits.outer.max() + 1)
 
     def rows(self, plan: Plan) -> Rows:
-        if plan.chain not in self._rows:
+        Y, splits = self.responses.values, self.splits
+        condensing = self.condensing and self.task.condensable(Y, [plan.method])
+        if (key := (plan.chain, condensing)) not in self._rows:
             if sum(rows.table.values.size for rows in self._rows.values()) > _KEPT_CELLS:
                 self._rows.clear()
-            Y, splits = self.responses.values, self.splits
-            condensing = self.condensing and self.task.condensable(Y, [plan.method])
             labellings = [splits.outer, *splits.partitions[:1]] if condensing else None
             source, weights = self.study.training, self.study.weights
-            self._rows[plan.chain] = training_rows(source, plan.chain, Y, weights, labellings)
-        return self._rows[plan.chain]
+            self._rows[key] = training_rows(source, plan.chain, Y, weights, labellings)
+        return self._rows[key]
 
     def data(self, plan: Plan, outer_fold: int | None = None) -> Data:
         """All training rows, or those that an outer fold trains on."""
@@ -55,7 +56,9 @@ class Workbench:
         parts = []
         for block in source.blocks():
             found = predictor.measure(block, plan.chain.head)
-            parts.append((found.predicted, found.t2, found.q, found.scores[:, :3].copy()))
+            parts.append(
+                (found.predicted, found.t2, found.q, found.scores[:, :DRAWN_COMPONENTS].copy())
+            )
         return Measures(*(np.concatenate(kind) for kind in zip(*parts, strict=True)))
 
     def held_out(self, targets: Mapping[int, Target], width: int) -> HeldOut:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from plsflow.analysis.options import DEFAULT_CHOICE, Choice, ModelOptions, Recipe, ValidationOptions
 from plsflow.readers.options import ReadOptions, SourceOrPath
@@ -48,6 +48,12 @@ class Dataset(Analysis, ReadOptions):
     """The columns to predict. A column of text is a classification; [] asks for PCA alone."""
     predict: OneOrMore[SourceOrPath] = Field(default=[])
     """Files of new samples to predict: each a path, or `file` and its layout."""
+
+    @model_validator(mode="after")
+    def _refuse_predicting_nothing(self) -> Self:
+        if self.predict and not self.responses:
+            raise ValueError("`predict` needs a model. Name some `responses`, or remove it.")
+        return self
 
     def resolved(self, base: Path) -> Self:
         """A copy with every path made absolute against base."""

@@ -64,7 +64,9 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}. Correct the path.") from None
     encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
     found = chardet.detect(data, include_encodings=encodings, max_bytes=len(data) + 1)
-    return data.decode(found["encoding"] or "utf-8", errors="replace")
+    if found["encoding"] is None:
+        raise InputError(f"{path}: this is not text. Save it as plain text.")
+    return data.decode(found["encoding"], errors="replace")
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

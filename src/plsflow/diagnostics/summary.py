@@ -12,18 +12,20 @@ from plsflow.diagnostics.limits import LEVELS
 from plsflow.diagnostics.predictor import Target
 from plsflow.diagnostics.samples import contributions, sample_diagnostics
 from plsflow.diagnostics.variables import (
+    BY_COLUMN,
     bootstrap_intervals,
     jackknife_intervals,
     variable_diagnostics,
 )
 from plsflow.errors import InputError
 from plsflow.models import reopening
+from plsflow.models.arguments import checked_seed
 from plsflow.models.description import by_response
 from plsflow.models.inputs import Given
 from plsflow.models.labelling import Variables, axis_of, labelled
 from plsflow.models.solving import Data
 from plsflow.models.units import shuffled
-from plsflow.preprocessing.axis import Axis, Labels
+from plsflow.solvers.arrays import Array
 from plsflow.validation.cross_validation import fold_labels
 
 
@@ -37,23 +39,27 @@ def targets_of(model: xr.Dataset, data: Data, components: Any) -> Iterator[tuple
         yield name, Target(plan, slice(column, column + 1), count)
 
 
-def _each_response(
-    model: xr.Dataset,
-    components: Any,
-    describe: Callable[[Target, Data], Variables],
-    **labels: Labels | Axis,
+def _with_intervals(
+    model: xr.Dataset, components: Any, intervals: Callable[[Target, Data, Array], Variables]
 ) -> xr.Dataset:
+    """The coefficients and their intervals. Three or more classes are a response each."""
     data = reopening.data_of(model)
+    pieces: list[Variables] = []
     targets = dict(targets_of(model, data, components))
-    variables = by_response([describe(target, data) for target in targets.values()])
-    return labelled(variables, {}, variable=axis_of(model), response=np.array([*targets]), **labels)
+    for target in targets.values():
+        coefficients = target.coefficients(data)
+        own = {"coefficients": (BY_COLUMN, coefficients), **intervals(target, data, coefficients)}
+        pieces.append({name: (("variable", "response"), own[name][1]) for name in own})
+    names = data.responses.names if len(data.responses.names) > 1 else np.array([*targets])
+    return labelled(by_response(pieces), {}, variable=axis_of(model), response=names)
 
 
 def diagnose(model: xr.Dataset, components: int | None = None) -> xr.Dataset:
     """Importance of variables, and distances, limits and flags of the training samples."""
-    reopening.require_fit(model)
+    data = reopening.data_of(model)
+    targets = dict(targets_of(model, data, components))
 
-    def describe(target: Target, data: Data) -> Variables:
+    def describe(target: Target) -> Variables:
         fit = target.fit(data)
         predictor = target.predictor(data, fit)
         reference = target.reference(data.responses.values)
@@ -69,7 +75,14 @@ def diagnose(model: xr.Dataset, components: int | None = None) -> xr.Dataset:
             "q_limit_new": (("level",), limits.q_limit),
         }
 
-    return _each_response(model, components, describe, sample=model["sample"].values, level=LEVELS)
+    return labelled(
+        by_response([*map(describe, targets.values())]),
+        {},
+        variable=axis_of(model),
+        response=np.array([*targets]),
+        sample=model["sample"].values,
+        level=LEVELS,
+    )
 
 
 def jackknife(
@@ -77,21 +90,18 @@ def jackknife(
 ) -> xr.Dataset:
     """The coefficients' standard errors, p and 95% intervals. `folds` is as in validation."""
 
-    def describe(target: Target, data: Data) -> Variables:
+    def intervals(target: Target, data: Data, coefficients: Array) -> Variables:
         rows = Given(data.responses.values, data.table.samples)
-        units = shuffled(refits.units_in(data), np.random.default_rng(seed))
+        units = shuffled(refits.units_in(data), np.random.default_rng(checked_seed(seed)))
         labels = fold_labels(folds, rows, data.responses, units)[0]
         # A fold with no row that shapes the model would count as one more, perfect, estimate.
         telling = np.unique(labels[target.fit_rows(data)])
         if len(telling) < 2:
             raise InputError("One fold holds all the samples that have values. Use more folds.")
         without = (refits.without_fold(data, labels, fold) for fold in telling)
-        estimates = np.array([target.coefficients(part)[:, -1] for part in without])
-        coefficients = target.coefficients(data)[:, -1]
-        intervals = jackknife_intervals(coefficients, estimates)
-        return {"coefficients": (("variable",), coefficients), **intervals}
+        return jackknife_intervals(coefficients, np.array([*map(target.coefficients, without)]))
 
-    return _each_response(model, components, describe)
+    return _with_intervals(model, components, intervals)
 
 
 def bootstrap(
@@ -100,12 +110,11 @@ def bootstrap(
     """95% percentile intervals of the coefficients, from resampling samples or their groups."""
     if draws < 2:
         raise InputError(f"draws is {draws}. Ask for at least 2, and usually 1,000.")
+    seed = checked_seed(seed)
 
-    def describe(target: Target, data: Data) -> Variables:
-        estimates = refits.bootstrap_coefficients(
-            target, data, refits.units_in(data), seed, range(draws)
-        )[..., -1]
-        coefficients = target.coefficients(data)[:, -1]
-        return {"coefficients": (("variable",), coefficients), **bootstrap_intervals(estimates)}
+    def intervals(target: Target, data: Data, _: Array) -> Variables:
+        units = refits.units_in(data)
+        estimates = refits.bootstrap_coefficients(target, data, units, seed, range(draws))
+        return bootstrap_intervals(estimates)
 
-    return _each_response(model, components, describe)
+    return _with_intervals(model, components, intervals)

@@ -8,6 +8,9 @@ from plsflow.models.solving import Fitted
 from plsflow.solvers import importance
 from plsflow.solvers.arrays import Array, reciprocal
 
+# A response has one column of coefficients, unless it has three or more classes.
+BY_COLUMN = ("variable", "column")
+
 
 def variable_diagnostics(fitted: Fitted, columns: slice, predictor: Predictor) -> Variables:
     """VIP needs components, so MLR has none."""
@@ -39,7 +42,7 @@ def variable_diagnostics(fitted: Fitted, columns: slice, predictor: Predictor) -
 
 
 def jackknife_intervals(coefficients: Array, estimates: Array) -> Variables:
-    """As R's `jack.test`, from estimates (fold, variable) that each left one fold out."""
+    """As R's `jack.test`, from estimates (fold, variable, column) that each left one fold out."""
     from scipy.special import stdtr, stdtrit
 
     error, freedom = importance.jackknife_error(estimates), len(estimates) - 1
@@ -47,14 +50,14 @@ def jackknife_intervals(coefficients: Array, estimates: Array) -> Variables:
     certain = (error == 0) & (coefficients != 0)
     half = stdtrit(freedom, 0.975) * error
     return {
-        "jackknife_error": (("variable",), error),
-        "jackknife_p": (("variable",), np.where(certain, 0, 2 * stdtr(freedom, -np.abs(t_value)))),
-        "jackknife_lower": (("variable",), coefficients - half),
-        "jackknife_upper": (("variable",), coefficients + half),
+        "jackknife_error": (BY_COLUMN, error),
+        "jackknife_p": (BY_COLUMN, np.where(certain, 0, 2 * stdtr(freedom, -np.abs(t_value)))),
+        "jackknife_lower": (BY_COLUMN, coefficients - half),
+        "jackknife_upper": (BY_COLUMN, coefficients + half),
     }
 
 
 def bootstrap_intervals(estimates: Array) -> Variables:
-    """95% percentile intervals from estimates (draw, variable)."""
+    """95% percentile intervals from estimates (draw, variable, column)."""
     lower, upper = np.quantile(estimates, [0.025, 0.975], axis=0)
-    return {"bootstrap_lower": (("variable",), lower), "bootstrap_upper": (("variable",), upper)}
+    return {"bootstrap_lower": (BY_COLUMN, lower), "bootstrap_upper": (BY_COLUMN, upper)}

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from plsflow.errors import InputError
+from plsflow.errors import InputError, counted
 from plsflow.metadata import attributes
-from plsflow.models.inputs import Given, Responses
+from plsflow.models.inputs import Given
 from plsflow.models.labelling import labelled
+from plsflow.models.responses import Responses
 from plsflow.preprocessing.chain import Chain, Table
 from plsflow.preprocessing.recipes import Written, one_chain
 from plsflow.solvers.arrays import RANK_TOLERANCE, Array, fixed_signs, reciprocal
@@ -146,9 +147,10 @@ def cross_covariance(X: Any, Y: Any, recipe: Written = (), scale_y: bool = False
         "y_scores": (("sample", "component"), y_scores),
     }
     lacking = int(len(weights) - weights.sum())
+    note = f"{counted(lacking, 'sample lacks', 'samples lack')} a response, and cannot count."
     return labelled(
         variables,
-        attributes([f"{lacking} samples lack a response, and do not count."] if lacking else []),
+        attributes([note] if lacking else []),
         component=np.arange(1, len(values) + 1),
         sample=table.samples,
         variable=table.axis,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plsflow.errors import listing
+from plsflow.errors import counted, listing
 from plsflow.models.labelling import Variables
 from plsflow.models.solving import Fitted, Plan
 from plsflow.solvers.arrays import Array, reciprocal
@@ -102,7 +102,8 @@ def fit_notes(plan: Plan, fitted: Fitted) -> list[str]:
         )
     if lacking := fitted.lacking:
         notes.append(
-            f"{lacking} samples lack a value of {listing(names)}, and do not shape that model."
+            f"{counted(lacking, 'sample lacks', 'samples lack')} a value of {listing(names)}, and"
+            " cannot shape that model."
         )
     if not METHODS[plan.method].has_components:
         if found < (varying := np.count_nonzero(training.lengths)):
@@ -112,8 +113,8 @@ def fit_notes(plan: Plan, fitted: Fitted) -> list[str]:
             )
     elif found < plan.components:
         notes.append(
-            f"The data hold only {found} components for {listing(names)}: their rank is reached, or"
-            " nothing is left to explain. Larger counts give the same model."
+            f"The data hold only {counted(found, 'component')} for {listing(names)}: their rank is"
+            " reached, or nothing is left to explain. Larger counts give the same model."
         )
     for component in fitted.solution.unconverged:
         notes.append(

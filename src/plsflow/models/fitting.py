@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from plsflow.labels import Labels
 from plsflow.metadata import attributes
+from plsflow.models.arguments import component_count, frequencies, method_named
 from plsflow.models.description import by_response, fit_notes, model_variables
-from plsflow.models.inputs import Given, Responses, component_count, frequencies, method_named
+from plsflow.models.inputs import Given
 from plsflow.models.labelling import Variables, labelled
+from plsflow.models.responses import Responses
 from plsflow.models.solving import Data, Fitted, Plan, response_sets, solve
 from plsflow.models.units import units_of
-from plsflow.preprocessing.axis import Axis, Labels
+from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.recipes import Written, one_chain
 from plsflow.solvers.arrays import Array
 from plsflow.solvers.threads import own_threads

@@ -1,6 +1,5 @@
 """Check users' arrays once, at the edge, and line them up by label."""
 
-import json
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,14 +7,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from plsflow.errors import InputError, listing, suggestion
-from plsflow.preprocessing.axis import Axis, Labels
+from plsflow.errors import InputError, listing
+from plsflow.labels import Labels, plain
+from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Table
-from plsflow.solvers.arrays import Array, Index
-from plsflow.solvers.methods import METHODS, Method
+from plsflow.solvers.arrays import Array
 from plsflow.solvers.threads import in_parallel, workers
-
-MOST_COMPONENTS = 10_000
 
 
 @dataclass(frozen=True)
@@ -184,93 +181,3 @@ def _column_labels(labels: Any) -> Labels:
 def _casting(values: Labels) -> Any:
     """Text may spell numbers, but complex numbers and dates are none."""
     return "unsafe" if values.dtype.kind in "OUT" else "same_kind"
-
-
-def plain(labels: Any) -> Labels:
-    """Labels as numbers, dates or NumPy text, which NetCDF can hold."""
-    array = np.asarray(labels)
-    if array.dtype.kind in "biufUM" and array.ndim == 1:
-        return array
-    numeric = all(isinstance(label, int | float) for label in labels)
-    return np.array([label if numeric else str(label) for label in labels])
-
-
-@dataclass(frozen=True)
-class Responses:
-    """Numeric columns. A class response is one model's only response, as indicator columns."""
-
-    values: Array
-    names: Labels
-    classes: dict[str, list[str]] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, data: Any, rows: Given) -> "Responses":
-        given = Given.of(data, "Y", "response").in_order_of(rows, "Y")
-        given.refuse_repeated_columns("Y")
-        width = given.values.shape[1]
-        names = given.columns
-        if names is None:
-            names = np.array(["y"] if width == 1 else [f"y{i + 1}" for i in range(width)])
-        declared = (
-            json.loads(data.attrs.get("classes", "{}")) if isinstance(data, xr.DataArray) else {}
-        )
-        if coded := [str(name) for name in names if name in declared]:
-            if width > 1:
-                raise InputError(f"Y holds the classes {listing(coded)}. Model each one alone.")
-            return cls.indicators(given.numbers("Y")[:, 0], coded[0], declared[coded[0]])
-        categorical = isinstance(getattr(data, "dtype", None), pd.CategoricalDtype)
-        if width == 1 and (categorical or given.values.dtype.kind in "OUT"):
-            text = pd.Series(given.values[:, 0])
-            wordy = pd.to_numeric(text, errors="coerce").isna().all()
-            if text.notna().any() and (categorical or wordy):
-                codes, labels = pd.factorize(text, sort=True)
-                known = np.where(codes < 0, np.nan, codes)
-                return cls.indicators(known, str(names[0]), [str(label) for label in labels])
-        values = given.numbers("Y")
-        if given.has_gaps(values, "Y") and (empty := np.isnan(values).all(axis=0)).any():
-            raise InputError(f"Y has no values for {listing(names[empty])}. Leave that out.")
-        return cls(values, names)
-
-    @classmethod
-    def indicators(cls, codes: Array, name: str, labels: list[str]) -> "Responses":
-        """A column of 0 and 1 for each class. Two classes need only the second's."""
-        if len(labels) < 2:
-            raise InputError(
-                f'"{name}" has one class only, {listing(labels)}. It needs two or more.'
-            )
-        shown = np.arange(len(labels) == 2, len(labels))
-        values = np.where(np.isnan(codes)[:, None], np.nan, codes[:, None] == shown)
-        return cls(values, np.array([f"{name}: {labels[k]}" for k in shown]), {name: labels})
-
-    def columns(self, index: Index | slice) -> "Responses":
-        return replace(self, values=self.values[:, index], names=self.names[index])
-
-
-def frequencies(weights: Any, rows: Given) -> Array:
-    if weights is None:
-        return np.ones(len(rows.values))
-    values = Given(rows.per_sample(weights, "weights")[:, None]).numbers("weights")[:, 0]
-    if not (np.isfinite(values).all() and values.min() >= 0 and values.sum() > 0):
-        raise InputError("weights must be finite, at least 0, and not all 0. Correct them.")
-    return as_counts(values)
-
-
-def as_counts(weights: Array) -> Array:
-    """Weights that are all below 1 are shares. Their sum would leave no degrees of freedom."""
-    return weights / weights[weights > 0].mean() if 0 < weights.max(initial=0) < 1 else weights
-
-
-def method_named(name: str) -> Method:
-    if not isinstance(name, str) or name not in METHODS:
-        raise InputError(f'There is no method "{name}". {suggestion(str(name), METHODS)}')
-    return METHODS[name]
-
-
-def component_count(components: Any, method: Method) -> int:
-    if not method.has_components:
-        return 1
-    if not isinstance(components, int | np.integer) or not 1 <= components <= MOST_COMPONENTS:
-        raise InputError(
-            f"components is {components!r}. Give a whole number from 1 to {MOST_COMPONENTS:,}."
-        )
-    return int(components)

@@ -9,8 +9,8 @@ import pandas as pd
 import xarray as xr
 from xarray.indexes import PandasIndex
 
-from plsflow.models.inputs import plain
-from plsflow.preprocessing.axis import Axis, Labels
+from plsflow.labels import Labels, plain
+from plsflow.preprocessing.axis import Axis
 
 Variables = dict[str, tuple[tuple[str, ...], Any]]
 
@@ -32,13 +32,17 @@ def labelled(
         if isinstance(given, Axis):
             if given.units:
                 coordinates[dim].attrs["units"] = given.units
-            if dim == "variable":
-                coordinates |= {name: xr.Variable(dim, v) for name, v in given.extras.items()}
+            coordinates |= {_prefix(dim) + k: xr.Variable(dim, v) for k, v in given.extras.items()}
     arrays = {
         name: xr.Variable(dims, np.asarray(v), fastpath=True)
         for name, (dims, v) in variables.items()
     }
     return xr.Dataset(arrays, xr.Coordinates(coordinates, indexes), attrs)
+
+
+def _prefix(dim: str) -> str:
+    """The blocks along `input_variable` are `input_block`, as `block` is along `variable`."""
+    return dim.removesuffix("variable")
 
 
 def _new_index(dim: str, values: Labels) -> PandasIndex:
@@ -55,7 +59,7 @@ def _index(dim: str, dtype: np.dtype[Any], content: bytes) -> PandasIndex:
 def axis_of(dataset: xr.Dataset, dim: str = "variable") -> Axis:
     coordinate = dataset.variables[dim]
     extras = {
-        str(name): plain(other.values)
+        str(name).removeprefix(_prefix(dim)): plain(other.values)
         for name, other in dataset.coords.variables.items()
         if other.dims == (dim,) and name != dim
     }

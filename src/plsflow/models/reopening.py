@@ -1,15 +1,15 @@
 """From a fitted dataset back to its plan and its training data."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from plsflow.errors import InputError
+from plsflow.labels import plain
 from plsflow.metadata import facts
-from plsflow.models.inputs import Responses, plain
 from plsflow.models.labelling import axis_of
+from plsflow.models.responses import Responses
 from plsflow.models.solving import Data, Plan
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Table
@@ -62,8 +62,6 @@ def data_of(model: xr.Dataset) -> Data:
     require_fit(model)
     chain = plan_of(model).chain
     axis = chain.head.axis_after(input_axis(model))
-    if not chain.tail.changing:
-        axis = replace(axis, extras=axis_of(model).extras)
     X = model["training_x"].values + model["training_offset"].values
     table = Table(X, plain(model["sample"].values), axis, bool(np.isnan(X).any()))
     names, classes = plain(model["response"].values), facts(model)["classes"]

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from plsflow.errors import InputError
+from plsflow.labels import Labels
 from plsflow.models import classes
-from plsflow.models.inputs import Responses
-from plsflow.preprocessing.axis import Axis, Labels
+from plsflow.models.responses import Responses
+from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Chain, Table
 from plsflow.solvers.arrays import Array, Index, reciprocal
 from plsflow.solvers.centring import Training

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from plsflow.preprocessing.axis import Labels
+from plsflow.labels import Labels
 from plsflow.solvers.arrays import Array, Index
 
 

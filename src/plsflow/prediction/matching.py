@@ -7,16 +7,15 @@ import numpy as np
 import pandas as pd
 
 from plsflow.errors import InputError, listing
+from plsflow.labels import Labels
 from plsflow.models.inputs import Given
-from plsflow.preprocessing.axis import Axis, Labels
+from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Table
+from plsflow.readers.options import AXIS_TOLERANCE
 from plsflow.solvers.arrays import Array, Index
 
-# Files round their labels differently. This share of a step is the same variable still.
-SAME_PLACE = 0.02
 
-
-def matched(X: Any, axis: Axis, named: bool, tolerance: float = SAME_PLACE) -> Table:
+def matched(X: Any, axis: Axis, named: bool, tolerance: float = AXIS_TOLERANCE) -> Table:
     """By label when both sides have labels, and otherwise by position."""
     given = Given.of(X, "X")
     if np.ndim(X) == 1 and given.values.shape[1] == 1 and _is_one_sample(given, axis):

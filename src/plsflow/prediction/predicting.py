@@ -7,6 +7,7 @@ import xarray as xr
 
 from plsflow.diagnostics.predictor import Measures
 from plsflow.errors import InputError, suggestion
+from plsflow.labels import Labels
 from plsflow.metadata import attributes, facts
 from plsflow.models import reopening
 from plsflow.models.classes import memberships
@@ -15,7 +16,6 @@ from plsflow.models.labelling import Variables, labelled
 from plsflow.prediction.finished import Finished
 from plsflow.prediction.matching import matched
 from plsflow.prediction.model_file import Model, finished_models
-from plsflow.preprocessing.axis import Labels
 from plsflow.preprocessing.chain import Table
 from plsflow.solvers.threads import own_threads
 

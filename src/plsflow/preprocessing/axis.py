@@ -3,25 +3,22 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from plsflow.errors import InputError
+from plsflow.labels import Labels, is_monotonic
 from plsflow.solvers.arrays import Array, Index
 
-Labels = NDArray[Any]
 
-
-def as_numbers(labels: Labels) -> Array | None:
-    """The labels as numbers, if all of them are."""
+def ordered_numbers(labels: Labels) -> Array | None:
+    """The labels as numbers, if all of them are, and they only rise or only fall."""
     try:
         numbers = labels.astype(float)
     except (TypeError, ValueError):
         return None
-    return numbers if np.isfinite(numbers).all() else None
+    return numbers if np.isfinite(numbers).all() and is_monotonic(numbers) else None
 
 
 @dataclass(frozen=True)
@@ -41,8 +38,7 @@ class Axis:
 
     @cached_property
     def positions(self) -> Array:
-        numbers = as_numbers(self.labels)
-        if numbers is None or abs(np.sign(np.diff(numbers)).sum()) != len(self) - 1:
+        if (numbers := ordered_numbers(self.labels)) is None:
             raise InputError(
                 "it needs variables in order on a numeric axis, and these start with"
                 f' "{self.labels[0]}". Label the columns with their wavelengths, in order, or'

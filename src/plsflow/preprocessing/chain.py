@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from plsflow.errors import InputError
-from plsflow.preprocessing.axis import Axis, Labels
+from plsflow.labels import Labels
+from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.steps import (
     LearnedStep,
     LinearStep,
@@ -173,6 +174,6 @@ def _blaming(step: Step, table: Table | None = None) -> Iterator[None]:
     except RowFault as fault:
         assert table is not None
         sample = table.samples[fault.row]
-        raise InputError(f'{step.name} cannot treat sample "{sample}": {fault.cause}') from None
+        raise InputError(f'{step.label()} cannot treat sample "{sample}": {fault.cause}') from None
     except InputError as error:
         raise InputError(f"{step.label()}: {error}") from None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from plsflow.labels import is_monotonic
 from plsflow.readers.notation import TWO_READINGS, Floats, Indices, plain_signs
 
 _UNITS = {
@@ -95,12 +96,6 @@ def _position(text: str) -> float:
     *groups, last = re.split(r"[.,]", text.replace(" ", "").replace("'", ""))
     only_groups = text.count(",") > 1 > text.count(".") or text.count(".") > 1 > text.count(",")
     return float("".join(groups) + ("." if groups and not only_groups else "") + last)
-
-
-def is_monotonic(values: Floats) -> bool:
-    """Whether the values only rise or only fall."""
-    steps = np.diff(values)
-    return bool((steps > 0).all() or (steps < 0).all())
 
 
 def is_regular(values: Floats) -> bool:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from plsflow.errors import InputError, listing
+from plsflow.errors import InputError, counted, listing
+from plsflow.labels import Labels
 from plsflow.readers import formats, joining
 from plsflow.readers.axis import nearest
 from plsflow.readers.lab import load_joined, named_columns
@@ -13,7 +14,7 @@ from plsflow.readers.notation import Floats, Indices, folded
 from plsflow.readers.options import HeldOut, ReadOptions
 from plsflow.readers.predictors import read_predictors
 from plsflow.readers.samples import Samples, read_samples, stand_in_labels
-from plsflow.readers.table import Expected, Labels, Matrix, Table
+from plsflow.readers.table import Expected, Matrix, Table
 
 _NO_TIME_COURSE = {"signal": "", "time": np.nan, "feature": ""}
 
@@ -65,7 +66,7 @@ def with_test_file(
         matrix=replace(train.matrix, values=np.concatenate(parts)),
         responses={name: np.r_[y, held.responses[name]] for name, y in train.responses.items()},
         roles=roles,
-        layout=[*train.layout, ["Test file", f"{held.file}, {len(held.ids):,} samples"]],
+        layout=[*train.layout, ["Test file", f"{held.file}, {counted(len(held.ids), 'sample')}"]],
         notes=notes,
         excluded=train.excluded | held.excluded,
         lab_rows=np.r_[train.lab_rows, held.lab_rows],

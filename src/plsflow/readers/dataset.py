@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from plsflow.errors import InputError, listing, suggestion
+from plsflow.errors import InputError, counted, listing, suggestion
 from plsflow.metadata import attributes
 from plsflow.readers import combining, formats, joining, labels, limits
 from plsflow.readers.ids import unique_names
@@ -62,13 +62,16 @@ def assemble(samples: Samples) -> xr.Dataset:
         else:
             responses[:, column] = values
         if missing := int(np.isnan(responses[:, column]).sum()):
-            notes.append(f'"{name}" is missing for {missing:,} of {len(values):,} samples.')
+            notes.append(
+                f'"{name}" is missing for {missing:,} of {counted(len(values), "sample")}.'
+            )
 
     ids = samples.ids.astype(str)
     repeats = len(ids) - len(pd.unique(samples.ids))
     if repeats:
         notes.append(
-            f"{repeats:,} rows repeat the id of an earlier row, as scans of one sample do."
+            f"{counted(repeats, 'row repeats', 'rows repeat')} the id of an earlier row, as scans"
+            " of one sample do."
         )
     coords: dict[str, Any] = {
         "sample": unique_names(samples.ids).astype(str) if repeats else ids,
@@ -155,5 +158,5 @@ def _missing_predictors(samples: Samples) -> list[str]:
     if not rows:
         return []
     where = listing(names[column] for column in np.flatnonzero(by_variable))
-    share = f"{rows:,} of {len(samples.ids):,} samples"
+    share = f"{rows:,} of {counted(len(samples.ids), 'sample')}"
     return [f"Missing predictor values: {by_variable.sum():,}, in {share}, under {where}."]

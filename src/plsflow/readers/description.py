@@ -5,7 +5,7 @@ import textwrap
 import numpy as np
 import xarray as xr
 
-from plsflow.errors import listing
+from plsflow.errors import counted, listing
 from plsflow.metadata import facts, notes
 
 _WIDTH = 100
@@ -17,7 +17,7 @@ def description(dataset: xr.Dataset) -> str:
     rows = [(label, text) for label, text in known.get("layout", [])]
     rows.append(("Samples", listing(dataset["sample"].values, most=4)))
     if "test" in dataset.coords:
-        rows.append(("Test set", f"{int(dataset['test'].sum()):,} samples"))
+        rows.append(("Test set", counted(int(dataset["test"].sum()), "sample")))
     for name, values in zip(dataset["response"].values, dataset["Y"].values.T, strict=True):
         present = values[~np.isnan(values)]
         if labels := known.get("classes", {}).get(name):
@@ -25,13 +25,14 @@ def description(dataset: xr.Dataset) -> str:
             summary = f"classes {', '.join(sizes)}"
         else:
             span = f" from {present.min():g} to {present.max():g}" if present.size else ""
-            summary = f"{present.size:,} values{span}"
+            summary = f"{counted(present.size, 'value')}{span}"
         rows.append(("Response", f"{name}: {summary}"))
     rows += [("Note", note) for note in notes(dataset)]
 
     margin = max(len(label) for label, _ in rows) + 4
     samples, variables = dataset["X"].shape
-    title = f"{known.get('file', 'data')}: {samples:,} samples x {variables:,} predictors"
+    size = f"{counted(samples, 'sample')} x {counted(variables, 'predictor')}"
+    title = f"{known.get('file', 'data')}: {size}"
     lines = (
         textwrap.fill(
             text, _WIDTH, initial_indent=f"  {label}".ljust(margin), subsequent_indent=" " * margin

@@ -4,9 +4,11 @@ import re
 
 import numpy as np
 
-from plsflow.readers.axis import is_monotonic, nearest
+from plsflow.labels import is_monotonic
+from plsflow.readers.axis import nearest
 from plsflow.readers.ids import is_id_name
 from plsflow.readers.notation import Floats, Indices, folded
+from plsflow.readers.options import AXIS_TOLERANCE
 from plsflow.readers.survey import Survey
 from plsflow.readers.table import Expected
 
@@ -135,7 +137,7 @@ class Top(Survey):
         values = self.cells.numbers[row][np.isfinite(self.cells.numbers[row])]
         model = expected.variables
         on_axis = model is not None and model.dtype.kind == "f" and is_monotonic(values)
-        if on_axis and (nearest(values, np.asarray(model), 0.05) >= 0).mean() > 0.5:
+        if on_axis and (nearest(values, np.asarray(model), AXIS_TOLERANCE) >= 0).mean() > 0.5:
             return True
         if self._names(row, wanted) and (alone or is_monotonic(values)):
             return True

@@ -7,7 +7,8 @@ import numpy.typing as npt
 import pandas as pd
 
 from plsflow.errors import InputError, listing, suggestion
-from plsflow.readers.notation import Flags, Floats, Notation, Texts, folded, spell
+from plsflow.labels import spell
+from plsflow.readers.notation import Flags, Floats, Notation, Texts, folded
 from plsflow.readers.table import Table
 
 Response = npt.NDArray[Any]

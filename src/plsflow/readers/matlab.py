@@ -11,8 +11,9 @@ import numpy.typing as npt
 from scipy.io import loadmat
 
 from plsflow.errors import InputError, listing, suggestion
+from plsflow.labels import is_monotonic
 from plsflow.readers import limits
-from plsflow.readers.axis import is_monotonic, is_smooth
+from plsflow.readers.axis import is_smooth
 from plsflow.readers.notation import Notation, folded
 from plsflow.readers.options import Source
 from plsflow.readers.table import Expected, Matrix, Table, as_texts

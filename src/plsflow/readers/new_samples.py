@@ -8,15 +8,15 @@ import numpy as np
 import xarray as xr
 
 from plsflow.errors import InputError, listing
+from plsflow.labels import Labels, is_monotonic
 from plsflow.readers import combining, formats
-from plsflow.readers.axis import is_monotonic
 from plsflow.readers.dataset import assemble
 from plsflow.readers.lab import named_columns
 from plsflow.readers.notation import Notation
 from plsflow.readers.options import ReadOptions
 from plsflow.readers.paths import expand
 from plsflow.readers.samples import Samples, read_samples
-from plsflow.readers.table import Expected, Labels, Matrix
+from plsflow.readers.table import Expected, Matrix
 
 # Applied to a file of another layout, these could drop or turn its rows without any error.
 _POSITIONAL = {"header", "samples_in", "encoding", "separator", "long", "wide"}

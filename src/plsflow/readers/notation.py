@@ -44,11 +44,6 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def spell(number: float) -> str:
-    """The shortest text of a number: 900 and not 900.0."""
-    return "" if math.isnan(number) else repr(float(number)).removesuffix(".0")
-
-
 def plain_signs(text: str) -> str:
     """Text with the typographer's minus, spaces and apostrophe made plain."""
     return text if text.isascii() else text.translate(_TYPOGRAPHY)

@@ -8,6 +8,8 @@ from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 from plsflow.readers.paths import expand
 from plsflow.settings import OneOrMore, Settings
 
+# Files round their labels differently. This share of a step is the same variable still.
+AXIS_TOLERANCE = 0.05
 # YAML reads a cell typed as `true` as a boolean.
 _Cell = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, bool) else v)]
 _Share = Annotated[float, Field(gt=0, lt=1)]
@@ -103,7 +105,7 @@ class Source(Settings):
     """Columns to leave out of the predictors. `*` stands for any text."""
     spectral: bool | None = None
     """Whether the predictors are an ordered series, such as a spectrum. Default: detected."""
-    axis_tolerance: Annotated[float, Field(ge=0, le=0.5)] = 0.05
+    axis_tolerance: Annotated[float, Field(ge=0, le=0.5)] = AXIS_TOLERANCE
     """How far the axes of two files may differ, as a share of the step between points."""
     long: LongTable | None = None
     """The columns of a long table of time courses, to unfold into one row per condition."""

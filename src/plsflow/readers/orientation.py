@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from plsflow.readers.axis import Series, is_monotonic, is_regular, is_smooth, series_in, units_in
+from plsflow.labels import is_monotonic
+from plsflow.readers.axis import Series, is_regular, is_smooth, series_in, units_in
 from plsflow.readers.ids import is_id_name
 from plsflow.readers.notation import folded
 from plsflow.readers.table import Expected, Table

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from plsflow.errors import InputError, listing
+from plsflow.errors import InputError, counted, listing
+from plsflow.labels import Labels, is_monotonic, spell
 from plsflow.readers import axis, time_courses
 from plsflow.readers.ids import is_counter, is_identifier
-from plsflow.readers.notation import spell
 from plsflow.readers.options import Source
 from plsflow.readers.requested import asked_columns, ignored_columns, model_columns
-from plsflow.readers.table import Labels, Matrix, Table, repeated_name
+from plsflow.readers.table import Matrix, Table, repeated_name
 
 _OR_IGNORE = ', or `ignore: ["{name}"]` to leave the column out'
 
@@ -37,7 +37,7 @@ def read_predictors(
         matrix = matrix.take(np.flatnonzero(np.isin(matrix.labels, model.astype(str))))
         matrix = time_courses.with_features(table.file, matrix, source.derive)
     count = len(matrix.labels)
-    used = f"{count:,} columns: {listing(matrix.labels, 30)}"
+    used = f"{counted(count, 'column')}: {listing(matrix.labels, 30)}"
     if matrix.spectral and count:
         ends = f"from {matrix.labels[0]:g} to {matrix.labels[-1]:g} {matrix.units or ''}"
         used = f"a spectral axis of {count:,} points {ends}".strip()
@@ -51,6 +51,7 @@ def _choose(table: Table, source: Source, taken: set[int], model: Labels | None)
     """The predictors among the columns not `taken`: a model's, the user's, or else a guess."""
     if table.matrix is not None:
         beside = [name for column, name in enumerate(table.names) if column not in taken]
+        beside = [name for name in beside if name not in table.id_parts]
         return (
             _narrow(table.file, table.matrix, source, beside)
             if model is None
@@ -86,7 +87,7 @@ def _choose(table: Table, source: Source, taken: set[int], model: Labels | None)
 
 def _in_axis_order(file: str, matrix: Matrix) -> Matrix:
     """The matrix with a strictly monotonic axis. A falling axis stays so."""
-    if not matrix.spectral or axis.is_monotonic(matrix.labels):
+    if not matrix.spectral or is_monotonic(matrix.labels):
         return matrix
     matrix = matrix.take(np.argsort(matrix.labels))
     if (again := ~(np.diff(matrix.labels) > 0)).any():

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from plsflow.errors import InputError, suggestion
+from plsflow.labels import Labels, spell
 from plsflow.readers import axis
-from plsflow.readers.notation import Flags, Floats, Notation, folded, spell
+from plsflow.readers.notation import Flags, Floats, Notation, folded
 from plsflow.readers.options import ColumnRange, Source
-from plsflow.readers.table import Labels, Matrix, Table
+from plsflow.readers.table import Matrix, Table
 
 
 def asked_columns(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from plsflow.errors import InputError
+from plsflow.labels import Labels
 from plsflow.readers import joining, labels
 from plsflow.readers.ids import identified
 from plsflow.readers.lab import role_columns
@@ -12,7 +13,7 @@ from plsflow.readers.labels import Response
 from plsflow.readers.notation import Indices, Texts, folded
 from plsflow.readers.options import ReadOptions
 from plsflow.readers.predictors import read_predictors
-from plsflow.readers.table import Labels, Matrix, Table
+from plsflow.readers.table import Matrix, Table
 
 _ELSEWHERE = "If it is in another file or sheet, set `response_file` or `response_sheet`."
 

@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 
 from plsflow.errors import InputError, listing
-from plsflow.readers.axis import is_monotonic, series_in
+from plsflow.labels import is_monotonic
+from plsflow.readers.axis import series_in
 from plsflow.readers.cells import Cells
 from plsflow.readers.footer import Bottom
 from plsflow.readers.header import Top

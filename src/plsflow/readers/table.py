@@ -11,6 +11,7 @@ import pandas as pd
 import xarray as xr
 
 from plsflow.errors import InputError, suggestion
+from plsflow.labels import Labels, spell
 from plsflow.readers.notation import (
     FAILED_MEASUREMENT,
     TWO_READINGS,
@@ -21,11 +22,7 @@ from plsflow.readers.notation import (
     Texts,
     clean,
     folded,
-    spell,
 )
-
-Labels = npt.NDArray[Any]
-"""Variable labels: floats for an axis, and otherwise text."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +81,8 @@ class Table:
     ids: Texts | None = None
     """The ids, where the format sets them apart from the columns."""
     ids_are_files: bool = False
+    id_parts: Sequence[str] = ()
+    """The columns that the ids were made of."""
     implied: dict[str, Any] = field(default_factory=dict)
     """Options that the file itself gives."""
     saved_attributes: dict[str, str] = field(default_factory=dict)

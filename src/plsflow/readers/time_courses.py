@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from plsflow.errors import InputError, listing
+from plsflow.errors import InputError, counted, listing
+from plsflow.labels import spell
 from plsflow.readers import limits
 from plsflow.readers.labels import labels_of
-from plsflow.readers.notation import Floats, Indices, folded, spell
+from plsflow.readers.notation import Floats, Indices, folded
 from plsflow.readers.options import LongTable, Source
 from plsflow.readers.table import Expected, Matrix, Table
 
@@ -112,7 +113,9 @@ def _from_long(table: Table, long: LongTable, expected: Expected) -> Table:
             f"{table.where(int(np.isnan(times).argmax()), time)}: no time. Fill it in."
         )
     parts = zip(*(labels_of(table, key) for key in keys), strict=True)
-    rows, ids = pd.factorize(np.array(["_".join(part) for part in parts], object))
+    # By their parts, since a_b with c and a with b_c are different conditions of the same name.
+    rows, conditions = pd.factorize(np.fromiter(parts, object))
+    ids = np.array(["_".join(condition) for condition in conditions], object)
     points = zip(labels_of(table, signal), times.tolist(), strict=True)
     columns, labels = pd.factorize(np.array([label(*point) for point in points], object))
     shape = (len(ids), len(labels))
@@ -129,7 +132,8 @@ def _from_long(table: Table, long: LongTable, expected: Expected) -> Table:
                 f'"{ids[rows[row]]}". Add the column that tells them apart to `long.condition`, '
                 "or set `replicates: mean` under `long`."
             )
-        notes.append(f"{table.file}: {again.sum():,} repeated measurements are averaged.")
+        repeats = counted(again.sum(), "repeated measurement is", "repeated measurements are")
+        notes.append(f"{table.file}: {repeats} averaged.")
     means = pd.Series(values).groupby(cells).mean()
     unfolded = np.full(shape, np.nan)
     unfolded.flat[means.index.to_numpy()] = means.to_numpy()
@@ -152,6 +156,7 @@ def _from_long(table: Table, long: LongTable, expected: Expected) -> Table:
         text=lambda index: table.text(beside[index][0])[beside[index][1]],
         place=lambda row: table.place(int(first[row])),
         ids=ids,
+        id_parts=[table.names[key] for key in keys],
         matrix=Matrix(unfolded, labels.astype(str)),
         layout=[
             *table.layout,

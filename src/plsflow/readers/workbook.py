@@ -9,9 +9,10 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from plsflow.errors import InputError, listing, suggestion
+from plsflow.labels import spell
 from plsflow.readers import limits
 from plsflow.readers.cells import Cells, as_line
-from plsflow.readers.notation import Notation, folded, spell
+from plsflow.readers.notation import Notation, folded
 from plsflow.readers.options import Source
 
 _Rows = Sequence[Sequence[Any]]

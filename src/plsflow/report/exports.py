@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from plsflow.report.results import FLAGS, Group, Response, Results, class_names
-from plsflow.report.spreadsheet import Block, spans, write_csv
+from plsflow.report.spreadsheet import BLOCK_CELLS, Block, write_csv
+from plsflow.solvers.arrays import row_blocks
 
 _OUTCOMES = ("reference", "predicted", "cross_validated", "nested")
 _DISTANCES = ("t2", "q", "dmodx", "leverage")
@@ -53,14 +54,15 @@ def write_tables(results: Results, folder: Path) -> None:
     if responses:
         present = [name for name in _PER_VARIABLE if any(name in own for own in responses)]
         header = ["response", "variable", "coefficient", *present]
-        write_csv(folder / "variables.csv", header, map(_variables, responses), variables)
+        blocks = (block for own in responses for block in _variables(own))
+        write_csv(folder / "variables.csv", header, blocks, variables)
     else:
         _write_pca(results, folder)
 
 
 def _sample_blocks(results: Results, group: Group) -> Iterator[tuple[slice, Block]]:
     """What is known of each sample, with the limits that it passes in words."""
-    for rows in spans(len(results.samples), len(_PER_SAMPLE)):
+    for rows in row_blocks(len(results.samples), len(_PER_SAMPLE), BLOCK_CELLS):
         block = {name: group.part(name, rows) for name in _PER_SAMPLE if name in group}
         block["sample"] = results.samples[rows]
         block["set"] = np.where(results.test[rows], "test", "train")
@@ -101,12 +103,12 @@ def _candidates(response: Response) -> Block:
     return {**block, "response": response.name}
 
 
-def _variables(response: Response) -> Block:
-    return {name: response[name] for name in _PER_VARIABLE if name in response} | {
-        "response": response["column"].tolist()[-1],
-        "variable": response.labels(),
-        "coefficient": response["coefficients"][:, -1],
-    }
+def _variables(response: Response) -> Iterator[Block]:
+    arrays = {name: response[name] for name in _PER_VARIABLE if name in response}
+    arrays["coefficient"] = response["coefficients"]
+    for column, name in enumerate(response["column"].tolist()):
+        own = {k: values[:, column] if values.ndim == 2 else values for k, values in arrays.items()}
+        yield own | {"response": name, "variable": response.labels()}
 
 
 def _write_pca(results: Results, folder: Path) -> None:

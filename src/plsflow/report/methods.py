@@ -6,17 +6,10 @@ from typing import Any
 import numpy as np
 
 from plsflow import __version__
+from plsflow.errors import counted
 from plsflow.report.results import Group, Response, Results
 from plsflow.report.verdict import model_phrase, score
-from plsflow.report.wording import (
-    counted,
-    fraction,
-    listed,
-    method_name,
-    p_value,
-    percent,
-    steps_in_words,
-)
+from plsflow.report.wording import fraction, listed, method_name, p_value, percent, steps_in_words
 
 RULES = {
     "simplest": "the simplest candidate that was not measurably worse than the best",

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from plsflow.errors import counted
 from plsflow.report import wording
 
 _FILTERS = (
-    "counted",
     "fraction",
     "method_name",
     "number",
@@ -27,5 +27,6 @@ def render(template: str, path: Path, **values: Any) -> None:
         lstrip_blocks=True,
     )
     environment.filters |= {name: getattr(wording, name) for name in _FILTERS}
+    environment.filters["counted"] = counted
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.get_template(template).stream(values).dump(str(path), "utf-8", "replace")

@@ -8,6 +8,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from plsflow.errors import suggestion
+from plsflow.labels import spell
 from plsflow.metadata import facts, notes
 from plsflow.report.options import ReportOptions
 from plsflow.report.wording import titled
@@ -141,10 +142,7 @@ class Results:
 
 
 def as_text(labels: Values) -> Values:
-    texts = map(str, labels.tolist())
-    if labels.dtype.kind == "f":
-        return np.array([text.removesuffix(".0") for text in texts], dtype=object)
-    return np.array(list(texts), dtype=object)
+    return np.array([*map(spell if labels.dtype.kind == "f" else str, labels.tolist())], object)
 
 
 def class_names(codes: Values, classes: list[str]) -> Values:

@@ -1,7 +1,7 @@
 """CSV files that a spreadsheet opens safely and at full precision."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
@@ -12,7 +12,8 @@ import pandas as pd
 
 Block = Mapping[str, Any]
 
-_BLOCK_CELLS = 500_000
+# As many as are held as text at a time.
+BLOCK_CELLS = 500_000
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")  # and their full-width forms
 _NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
@@ -24,12 +25,6 @@ def inert(cell: Any) -> Any:
     # The csv module leaves a lone carriage return unquoted, and it would start a new row.
     cell = cell.replace("\r", "\n")
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
-
-
-def spans(rows: int, width: int) -> Iterator[slice]:
-    """Runs of rows that are small enough to hold as text."""
-    step = max(1, _BLOCK_CELLS // width)
-    return (slice(start, start + step) for start in range(0, rows, step))
 
 
 def write_csv(

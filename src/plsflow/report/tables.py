@@ -9,7 +9,8 @@ import pandas as pd
 import xarray as xr
 
 from plsflow.report.results import as_text
-from plsflow.report.spreadsheet import Block, inert, spans, write_csv
+from plsflow.report.spreadsheet import BLOCK_CELLS, Block, inert, write_csv
+from plsflow.solvers.arrays import row_blocks
 
 _MEASURES = ("predicted", "lower", "upper", "t2", "q", "in_domain")
 
@@ -21,7 +22,7 @@ def write_predictions(dataset: xr.Dataset, target: Path | TextIO) -> None:
     named = dataset["predicted_class"].values if "predicted_class" in dataset else np.empty(0)
 
     def blocks() -> Iterator[Block]:
-        for rows in spans(len(samples), len(responses) * len(_MEASURES)):
+        for rows in row_blocks(len(samples), len(responses) * len(_MEASURES), BLOCK_CELLS):
             block = {name: dataset[name].values[rows].ravel() for name in _MEASURES}
             if named.size:
                 names = named[rows].ravel().astype(object)
@@ -43,7 +44,7 @@ def write_preprocessed(arrays: Mapping[str, xr.DataArray], path: Path) -> None:
 
     def blocks() -> Iterator[pd.DataFrame]:
         for name, array in arrays.items():
-            for rows in spans(len(array), len(variables)):
+            for rows in row_blocks(len(array), len(variables), BLOCK_CELLS):
                 samples = [inert(sample) for sample in array["sample"].values[rows].tolist()]
                 front = pd.DataFrame({"sample": samples, "response": inert(name)})
                 values = pd.DataFrame(array.values[rows], columns=labels[name])

@@ -2,18 +2,10 @@
 
 from typing import Any
 
+from plsflow.analysis.verdict import SIGNIFICANCE
+from plsflow.errors import counted
 from plsflow.report.results import SETS, Response
-from plsflow.report.wording import (
-    amount,
-    counted,
-    fraction,
-    model_name,
-    p_value,
-    percent,
-    steps_in_words,
-)
-
-_SIGNIFICANCE = 0.05
+from plsflow.report.wording import amount, fraction, model_name, p_value, percent, steps_in_words
 
 
 def model_phrase(response: Response) -> str:
@@ -76,14 +68,14 @@ def _skill(response: Response) -> str:
 def _against_chance(p: float | None) -> str:
     if p is None:
         return "It was not tested against chance"
-    if p > _SIGNIFICANCE:
+    if p > SIGNIFICANCE:
         return f"It beats every shuffle, though too few to rule out chance ({_p(p)})"
     return f"It beats chance ({_p(p)})"
 
 
 def _shortfall(response: Response) -> str:
     p, advice = response.summary["permutation_p"], "Do not predict with this model"
-    if p is not None and p > _SIGNIFICANCE:
+    if p is not None and p > SIGNIFICANCE:
         return f"{advice}: the best candidate does not beat chance ({_p(p)})."
     although = "" if p is None else f", although the best candidate beats chance ({_p(p)})"
     if response.summary["method"] == "mean":

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from plsflow.errors import counted
+
 ABSENT = "\N{EN DASH}"
 
 _STEPS = {
@@ -67,10 +69,6 @@ def amount(value: float | None, units: str | None) -> str:
 
 def titled(quantity: str, units: str) -> str:
     return f"{quantity} ({units})" if units else quantity
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(items: Sequence[str]) -> str:

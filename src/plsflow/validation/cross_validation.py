@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from plsflow.errors import InputError, listing
+from plsflow.errors import InputError, counted, listing
 from plsflow.metadata import attributes
 from plsflow.models import classes
-from plsflow.models.inputs import Given, Responses, component_count, frequencies, method_named
+from plsflow.models.arguments import checked_seed, component_count, frequencies, method_named
+from plsflow.models.inputs import Given
 from plsflow.models.labelling import Variables, labelled
+from plsflow.models.responses import Responses
 from plsflow.models.units import units_of
 from plsflow.preprocessing.chain import Table
 from plsflow.preprocessing.recipes import Written, one_chain
@@ -43,7 +45,7 @@ def cross_validate(
     raw, responses, weights = given.table(), Responses.of(Y, given), frequencies(weights, given)
     units = None
     if _is_count(folds) or chain.selects:
-        units = units_of(raw.samples, given.links(groups), raw.values, seed)
+        units = units_of(raw.samples, given.links(groups), raw.values, checked_seed(seed))
     labels, notes = fold_labels(folds, given, responses, units)
 
     table, Y = chain.head.apply(raw), responses.values
@@ -140,8 +142,8 @@ def _notes(table: Table, labels: Index, predicted: Array, responses: Responses) 
     if len(predicted) > 1 and np.array_equal(predicted[-1], predicted[-2]):
         found = 1 + np.argmax((predicted == predicted[-1]).all(axis=(1, 2)))
         notes.append(
-            f"No fold holds more than {found} components: its rank is reached, or nothing is"
-            " left to explain. Larger counts give the same predictions."
+            f"No fold holds more than {counted(int(found), 'component')}: its rank is reached, or"
+            " nothing is left to explain. Larger counts give the same predictions."
         )
     return notes
 

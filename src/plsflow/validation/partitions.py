@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plsflow.errors import InputError
+from plsflow.errors import InputError, counted
 from plsflow.solvers.arrays import Array, Index
 from plsflow.solvers.engine import Folds, RowSets
 
@@ -19,7 +19,7 @@ def renumbered(labels: Index) -> Index:
 
 def fold_count(asked: int | None, units: int, samples: int, key: str) -> tuple[int, list[str]]:
     """The number of folds and any note on it. `key` is the option that asked."""
-    available = f"{samples} samples"
+    available = counted(samples, "sample")
     if units < samples:
         available = (
             f"{units} sets of samples that must stay together (same id, group or predictors)"
@@ -38,10 +38,23 @@ def dealt(units: Index, folds: int, strata: Index | None = None) -> Index:
     """Deal the units out in the order of their numbers, one stratum after another."""
     units = renumbered(units)
     if strata is not None:
-        stratum = np.zeros(units.max() + 1, dtype=np.intp)
-        np.maximum.at(stratum, units, strata)
-        units = np.argsort(np.argsort(stratum, kind="stable"))[units]
+        units = np.argsort(np.argsort(_by_unit(strata, units), kind="stable"))[units]
     return units % folds
+
+
+def evenly_mixed(order: Index, units: Index, strata: Index) -> Index:
+    """Reorder the units, so that any number taken from the start has each stratum's share."""
+    stratum = _by_unit(strata, units)[order]
+    progress = np.empty(len(order))
+    for own in np.unique(stratum)[:, None] == stratum:
+        progress[own] = (np.arange(own.sum()) + 0.5) / own.sum()
+    return order[np.argsort(progress, kind="stable")]
+
+
+def _by_unit(strata: Index, units: Index) -> Index:
+    stratum = np.zeros(units.max() + 1, dtype=np.intp)
+    np.maximum.at(stratum, units, strata)
+    return stratum
 
 
 def in_row_order(units: Index, by_last_row: bool = False) -> Index:

@@ -21,9 +21,9 @@ def coefficients(results: Results, response: Response) -> Iterator[Chart]:
     kinds = [kind for kind in ("bootstrap", "jackknife") if f"{kind}_lower" in response]
     for place, column in enumerate(columns):
         interval = None
-        # The results hold intervals for the last column alone.
-        if kinds and place == len(columns) - 1:
-            lower, upper = (response[f"{kinds[0]}_{end}"] * per for end in ("lower", "upper"))
+        if kinds:
+            ends = (response[f"{kinds[0]}_{end}"] for end in ("lower", "upper"))
+            lower, upper = (end[:, place] * per for end in ends)
             interval = Interval(lower, upper, f"95% {kinds[0]} interval")
         raised = "the score of this class" if response.classes else "the prediction"
         doubt = "; where the interval includes zero, the sign is uncertain" if interval else ""

@@ -59,8 +59,10 @@ def scores(results: Results, group: Group) -> Iterator[Chart]:
 def _variable_points(
     layout: Layout, x: Values, y: Values, label: str = ""
 ) -> tuple[Points, Scale | None]:
-    """The farthest from the origin come first, and are named."""
+    """Those that the model uses. The farthest from the origin come first, and are named."""
     reach = np.hypot(x / (np.abs(x).max() or 1), y / (np.abs(y).max() or 1))
+    if "selected" in layout.group:
+        x = np.where(layout.group["selected"], x, np.nan)
     shown = thinned(x, y, 600, largest(reach, 20))
     shown = shown[np.argsort(-reach[shown], kind="stable")]
     scale = Scale.of(layout.ruler.label, layout.positions) if layout.spectral else None

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from plsflow.preprocessing.axis import Axis, as_numbers
+from plsflow.preprocessing.axis import Axis, ordered_numbers
 from plsflow.report.figures.chart import Chart, Ruler
 from plsflow.report.figures.marks import Band, Bars, Cells, Guide, Line, Mark, Points, whiskers
 from plsflow.report.figures.palette import BLUE, INK, SKY, Scale
@@ -33,9 +33,8 @@ class Layout:
     def __init__(self, results: Results, group: Group) -> None:
         self.results, self.group, self.labels = results, group, group["variable"]
         self.timed = "signal" in group and bool(np.all(group["signal"] != ""))
-        numbers = as_numbers(self.labels) if results.facts["spectral"] else None
-        ordered = numbers is not None and abs(np.sign(np.diff(numbers)).sum()) == len(numbers) - 1
-        self._numbers = numbers if ordered and len(self.labels) > 2 else None
+        on_axis = results.facts["spectral"] and len(self.labels) > 2
+        self._numbers = ordered_numbers(self.labels) if on_axis else None
         long_blocks = "block" in group and len(self.labels) > _MOST_NAMED_IN_BLOCKS
         self.in_blocks = long_blocks and self._numbers is None and not self.timed
         self.spectral = self._numbers is not None
@@ -136,7 +135,11 @@ class Layout:
     def _map(
         self, heading: Chart, values: Values, signed: bool, dotted: tuple[Values, str]
     ) -> Chart:
-        rows, signals = pd.factorize(self.group["signal"])
+        courses = as_text(self.group["signal"])
+        if "block" in self.group and len(set(self.group["block"])) > 1:
+            # Two blocks may measure the same signal.
+            courses = as_text(self.group["block"]) + ":" + courses
+        rows, signals = pd.factorize(courses)
         times = self.group["time"]
         moments = as_text(times)
         if "feature" in self.group:
@@ -155,7 +158,7 @@ class Layout:
         return replace(
             heading,
             x=replace(across, span=(-0.5, len(order) - 0.5)),
-            y=Ruler.of_rows(as_text(np.asarray(signals)).tolist(), most=40),
+            y=Ruler.of_rows(signals.tolist(), most=40),
             marks=marks,
             scale=scale,
         )
