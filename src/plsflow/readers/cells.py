@@ -19,6 +19,7 @@ from plsflow.readers.notation import MISSING, Flags, Floats, Indices, Notation, 
 ESCAPED = "\x1f"
 # Ids are nearly always among the first columns, so their text is kept.
 _KEPT_COLUMNS = 3
+_SHORT_LINE = 120
 _FIRST_BATCH, _LARGEST_BATCH = 1 << 15, 1 << 20
 
 
@@ -41,7 +42,7 @@ class Cells:
         self.file, self.separator, self.notation = file, separator, notation
         self._lines = lines
         self._has_gaps = False
-        self._starts: list[list[str]] = []
+        self._starts: list[str] = []
         self.numbers: Floats = np.empty((0, 0))
         self.words: Flags = np.empty((0, 0), bool)
         row_numbers: list[int] = []
@@ -54,7 +55,7 @@ class Cells:
             self._make_room(rows, max(batch_widths), likely_rows)
             row_numbers += numbers
             widths += batch_widths
-            self._starts += [line.split(separator, _KEPT_COLUMNS)[:_KEPT_COLUMNS] for line in batch]
+            self._starts += batch if max(map(len, batch)) < _SHORT_LINE else map(self._start, batch)
             like_the_last = set(batch_widths) == {words.shape[1]} and not notation.doubtful
             parsed = self._parse_quickly(batch, words) if like_the_last else None
             values, words = parsed or self._parse(batch, max(batch_widths))
@@ -67,7 +68,8 @@ class Cells:
 
     def first_cell(self, row: int) -> str:
         """The first text near the start of a row."""
-        return next(filter(None, map(self._text, self._starts[row])), "")
+        cells = self._starts[row].split(self.separator)[:_KEPT_COLUMNS]
+        return next(filter(None, map(self._text, cells)), "")
 
     def row(self, row: int) -> list[str]:
         """The text of each cell of a row."""
@@ -77,9 +79,13 @@ class Cells:
 
     def column(self, column: int) -> list[str]:
         """The text of each cell of a column."""
-        rows = (line.split(self.separator, column + 1) for _, line in self._filled_lines())
-        kept = self._starts if column < _KEPT_COLUMNS else rows
-        return [self._text(cells[column]) if column < len(cells) else "" for cells in kept]
+        kept = column < _KEPT_COLUMNS
+        lines = self._starts if kept else (line for _, line in self._filled_lines())
+        rows = (line.split(self.separator, column + 1) for line in lines)
+        return [self._text(cells[column]) if column < len(cells) else "" for cells in rows]
+
+    def _start(self, line: str) -> str:
+        return self.separator.join(line.split(self.separator, _KEPT_COLUMNS)[:_KEPT_COLUMNS])
 
     def _text(self, cell: str) -> str:
         return clean(cell.replace(ESCAPED, self.separator))
@@ -117,14 +123,14 @@ class Cells:
         words[: rows.start, :old_width] = self.words[: rows.start]
         self.numbers, self.words = numbers, words
 
-    def _parse_rows(self, rows: list[list[str]], width: int) -> tuple[Floats, Flags]:
-        cells = [cell.replace(ESCAPED, self.separator) for row in rows for cell in row]
-        numbers, words = self.notation.parse(cells)
-        return numbers.reshape(len(rows), width), words.reshape(len(rows), width)
+    def _parse_cells(self, cells: list[str], rows: int) -> tuple[Floats, Flags]:
+        numbers, words = self.notation.parse([c.replace(ESCAPED, self.separator) for c in cells])
+        return numbers.reshape(rows, -1), words.reshape(rows, -1)
 
     def _parse(self, batch: list[str], width: int) -> tuple[Floats, Flags]:
-        rows = [line.split(self.separator) for line in batch]
-        return self._parse_rows([row + [""] * (width - len(row)) for row in rows], width)
+        rows = (line.split(self.separator) for line in batch)
+        cells = [cell for row in rows for cell in row + [""] * (width - len(row))]
+        return self._parse_cells(cells, len(batch))
 
     def _parse_quickly(self, batch: list[str], earlier: Flags) -> tuple[Floats, Flags] | None:
         """Give pandas the longest run of columns that had no words, or None if it has some now."""
@@ -134,9 +140,12 @@ class Cells:
         start, stop = int(bounds[longest]) + 1, int(bounds[longest + 1])
         if start == stop:
             return None
-        lefts = [line.split(self.separator, start) for line in batch]
-        rights = [left.pop().rsplit(self.separator, width - stop) for left in lefts]
-        run = self.separator.join([*(right.pop(0) for right in rights), ""])
+        # Flat lists: one for each row would keep the garbage collector busy for most of the time.
+        lefts = [cell for line in batch for cell in line.split(self.separator, start)]
+        middles = lefts[start :: start + 1]
+        rights = [cell for line in middles for cell in line.rsplit(self.separator, width - stop)]
+        run = self.separator.join([*rights[:: width - stop + 1], ""])
+        del lefts[start :: start + 1], rights[:: width - stop + 1]
         values = self._parse_run(run)
         if values is None and not self._has_gaps:
             # Looking for missing values slows pandas down, so that starts only after a failure.
@@ -147,8 +156,8 @@ class Cells:
         numbers = np.empty((len(batch), width))
         words = np.zeros((len(batch), width), bool)
         numbers[:, start:stop] = self.notation.without_codes(values).reshape(len(batch), -1)
-        numbers[:, :start], words[:, :start] = self._parse_rows(lefts, start)
-        numbers[:, stop:], words[:, stop:] = self._parse_rows(rights, width - stop)
+        numbers[:, :start], words[:, :start] = self._parse_cells(lefts, len(batch))
+        numbers[:, stop:], words[:, stop:] = self._parse_cells(rights, len(batch))
         return numbers, words
 
     def _parse_run(self, run: str) -> Floats | None:
