@@ -233,3 +233,13 @@ def test_spreadsheet_error_is_not_read_as_missing(write):
     path = write({"S": [["id", "a"], ["p", 1.5], ["q", "#DIV/0!"], ["r", 2.5]]}, "book.xlsx")
     with pytest.raises(InputError, match=r"row 3.*#DIV/0!"):
         read(path)
+
+
+@pytest.mark.parametrize("damaged", ["850", "1048"])
+@pytest.mark.parametrize("label", ["85O", "#REF!", ""])
+def test_a_damaged_label_at_an_end_of_the_axis_is_refused(tecator_file, write, damaged, label):
+    header, *rows = (line.split(",") for line in tecator_file.read_text().splitlines()[:20])
+    path = write([[label if name == damaged else name for name in header], *rows])
+    with pytest.raises(InputError, match="is no position on its axis"):
+        read(path, responses="fat")
+    assert read(path, responses="fat", predictors={"from": 852, "to": 1046}).X.shape == (19, 98)

@@ -82,7 +82,9 @@ class Cells:
         kept = column < _KEPT_COLUMNS
         lines = self._starts if kept else (line for _, line in self._filled_lines())
         rows = (line.split(self.separator, column + 1) for line in lines)
-        return [self._text(cells[column]) if column < len(cells) else "" for cells in rows]
+        raw = [cells[column] if column < len(cells) else "" for cells in rows]
+        texts = {cell: self._text(cell) for cell in set(raw)}
+        return [texts[cell] for cell in raw]
 
     def _start(self, line: str) -> str:
         return self.separator.join(line.split(self.separator, _KEPT_COLUMNS)[:_KEPT_COLUMNS])

@@ -82,7 +82,9 @@ class Notation:
 
     def parse(self, cells: Sequence[str]) -> tuple[Floats, Flags]:
         """Each cell's number or NaN, and whether it is a word."""
-        values = [self._number(cell) for cell in cells]
+        # Labels repeat, and are the slowest cells to judge.
+        known = {cell: self._number(cell) for cell in set(cells)}
+        values = [known[cell] for cell in cells]
         words = np.array([value is None for value in values], bool)
         return self.without_codes(np.array(values, float)), words
 

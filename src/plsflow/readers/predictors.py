@@ -114,13 +114,11 @@ def _guess(
         columns = sorted(int(column) for series in axes for column in series.columns)
         others = sorted({*free} - {*columns})
         for column in others:
-            inside = any(s.columns[0] < column < s.columns[-1] for s in axes)
-            if inside and np.isfinite(table.numbers[:, column]).mean() > 0.5:
+            if any(_belongs_to(table, series, column) for series in axes):
                 name = table.names[column]
                 raise InputError(
-                    f'{table.file}: "{name}", after "{table.names[column - 1]}", stands inside the '
-                    "spectrum but is no position on its axis. Correct it, or set "
-                    f'`ignore: ["{name}"]`.'
+                    f'{table.file}, column {column + 1}: "{name}" stands inside the spectrum but '
+                    f'is no position on its axis. Correct it, or set `ignore: ["{name}"]`.'
                 )
         return columns, dict.fromkeys(others, "not on the spectral axis")
 
@@ -141,6 +139,22 @@ def _guess(
         elif whole[column] and is_counter(table, column) and len(free) > 1:
             reasons[column] = "counts the rows"
     return [column for column in free if column not in reasons], reasons
+
+
+def _belongs_to(table: Table, series: axis.Series, column: int) -> bool:
+    """Whether a column of numbers lies within the spectrum, or carries on from one of its ends."""
+    first, last = series.columns[[0, -1]]
+    if not first - 1 <= column <= last + 1 or np.isfinite(table.numbers[:, column]).mean() <= 0.5:
+        return False
+    if first < column < last:
+        return True
+    ends = series.columns[:2] if column < first else series.columns[:-3:-1]
+    rows = table.numbers[:200, [column, *ends]]
+    rows = rows[np.isfinite(rows).all(axis=1)]
+    if len(rows) < 3:
+        return False
+    outer, inner = np.sqrt(np.mean(np.diff(rows) ** 2, axis=0))
+    return bool(outer <= 5 * inner and outer < 0.5 * rows[:, 1].std())
 
 
 def _is_spectrum(table: Table, series: axis.Series, width: int) -> bool:

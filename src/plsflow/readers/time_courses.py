@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from plsflow.errors import InputError, counted, listing
-from plsflow.labels import spell
+from plsflow.labels import Labels, spell
 from plsflow.readers import limits
 from plsflow.readers.labels import labels_of
 from plsflow.readers.notation import Floats, Indices, folded
@@ -112,12 +113,10 @@ def _from_long(table: Table, long: LongTable, expected: Expected) -> Table:
         raise InputError(
             f"{table.where(int(np.isnan(times).argmax()), time)}: no time. Fill it in."
         )
-    parts = zip(*(labels_of(table, key) for key in keys), strict=True)
-    # By their parts, since a_b with c and a with b_c are different conditions of the same name.
-    rows, conditions = pd.factorize(np.fromiter(parts, object))
+    rows, conditions = _combinations([labels_of(table, key) for key in keys])
     ids = np.array(["_".join(condition) for condition in conditions], object)
-    points = zip(labels_of(table, signal), times.tolist(), strict=True)
-    columns, labels = pd.factorize(np.array([label(*point) for point in points], object))
+    columns, points = _combinations([labels_of(table, signal), times])
+    labels = np.array([label(*point) for point in points], object)
     shape = (len(ids), len(labels))
     limits.check(table.file, shape[0] * shape[1], limits.TABLE_CELLS, "cells when unfolded")
 
@@ -164,6 +163,14 @@ def _from_long(table: Table, long: LongTable, expected: Expected) -> Table:
         ],
         notes=notes,
     )
+
+
+def _combinations(columns: list[Labels]) -> tuple[Indices, list[tuple[Any, ...]]]:
+    """Each row's number among the distinct combinations of values, and those combinations."""
+    frame = pd.DataFrame({place: pd.factorize(own)[0] for place, own in enumerate(columns)})
+    numbers = frame.groupby(list(frame), sort=False).ngroup().to_numpy(np.intp)
+    first = np.unique(numbers, return_index=True)[1]
+    return numbers, list(zip(*(own[first] for own in columns), strict=True))
 
 
 def _one_row_each(table: Table, column: int, rows: Indices, expected: Expected) -> Indices | None:
