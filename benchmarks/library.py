@@ -100,7 +100,8 @@ def pls_cross_validation():
     _against_ikpls("PLS cross-validation", _simulated(SHAPES))
 
 
-def other_tables():
+def real_tables():
+    """For each: its name, X, Y, and the components and folds to cross-validate with."""
     files = [(TECATOR, ["fat"], 20, 10), (TECATOR, ["fat"], 20, None)]
     if folder := os.environ.get("PLSFLOW_REFERENCE_DATA"):
         files += [(Path(folder, "tables", f"{name}.csv"), *rest) for name, *rest in TABLES]
@@ -108,7 +109,11 @@ def other_tables():
     for file, responses, *settings in files:
         data = plsflow.read(file, responses=responses)
         cases.append((f"{file.stem}: ", data["X"].values, data["Y"].values, *settings))
-    _against_ikpls("Real tables and other shapes", [*cases, *_simulated(OTHER_SHAPES)])
+    return cases
+
+
+def other_tables():
+    _against_ikpls("Real tables and other shapes", [*real_tables(), *_simulated(OTHER_SHAPES)])
 
 
 def pcr_and_mlr():

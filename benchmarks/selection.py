@@ -12,25 +12,31 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import xarray as xr
+from library import real_tables
 from measuring import duration, row, spectra, table
 from peers import ikpls_settings
+from sklearn.cross_decomposition import PLSRegression
 from threadpoolctl import threadpool_limits
 
 import plsflow
 from plsflow.preprocessing.recipes import STEPS
+from plsflow.sklearn import PLS
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from pipeline import run
 
 SELECTIONS = [name for name in STEPS if name.startswith("select_")]
-INTERVAL_SHAPES = [(60, 401), (200, 1000), (1000, 400), (100, 3000), (200, 5000), (500, 2000)]
+INTERVAL_SHAPES = [
+    *((60, 401), (200, 1000), (1000, 400), (5000, 200)),
+    *((100, 3000), (200, 5000), (500, 2000), (1000, 4000)),
+]
 
 
-def cpu_time(work, budget=0.5):
+def cpu_time(work, budget=0.5, fewest=1):
     """The shortest CPU time on one thread, of as many runs as fit the budget, and the result."""
     times = []
     with threadpool_limits(1):
-        while sum(times) < budget:
+        while sum(times) < budget or len(times) < fewest:
             start = time.process_time()
             result = work()
             times.append(time.process_time() - start)
@@ -105,18 +111,23 @@ def time_intervals(shapes=INTERVAL_SHAPES):
         "Interval PLS against the same search over ikpls (CPU time, one thread)",
         *("samples x variables", "intervals kept", "plsflow", "ikpls", "its best setting", "ratio"),
     )
-    for samples, variables in shapes:
-        X, y = spectra(samples, variables)
-        ours, model = cpu_time(partial(plsflow.fit, X, y, recipe=["select_intervals"]))
+    cases = [("", *spectra(*shape)) for shape in shapes]
+    cases += {name: (name, X, Y[:, :1]) for name, X, Y, *_ in real_tables()}.values()
+    ratios, warm_time = [], partial(cpu_time, fewest=3)
+    for table_name, X, y in cases:
+        samples, variables = X.shape
+        ours, model = warm_time(partial(plsflow.fit, X, y, recipe=["select_intervals"]))
         folds, theirs = model.training_units.values % 5, {}
         for name, setting in ikpls_settings(variables).items():
             if "2 jobs" not in name:
-                theirs[name], kept = cpu_time(partial(intervals_by_ikpls, setting, X, y, folds))
+                theirs[name], kept = warm_time(partial(intervals_by_ikpls, setting, X, y, folds))
                 if not np.array_equal(kept, model.selected):
                     raise SystemExit(f'ikpls, as "{name}", keeps other intervals.')
         best = min(theirs, key=theirs.get)
-        times = duration(ours), duration(theirs[best]), best, f"{theirs[best] / ours:.1f}x"
-        row(f"{samples:,} x {variables:,}", round(20 * kept.mean()), *times)
+        ratios.append(theirs[best] / ours)
+        times = duration(ours), duration(theirs[best]), best, f"{ratios[-1]:.1f}x"
+        row(f"{table_name}{samples:,} x {variables:,}", round(20 * kept.mean()), *times)
+    print(f"\nGeometric mean of the ratios: {np.exp(np.mean(np.log(ratios))):.1f}")
 
 
 def time_features():
@@ -131,21 +142,65 @@ def time_features():
     features = {step: (X, y, {"recipe": [step]}) for step in SELECTIONS} | {
         "no selection": (X, y, {"recipe": []}),
         "three classes": (X, grades, {"recipe": []}),
+        "OPLS-DA": (X, np.where(y > np.median(y), "high", "low"), {"method": "opls"}),
         "block_scale": (blocks, y, {"recipe": ["autoscale", "block_scale"]}),
+        "in_block": (blocks, y, {"recipe": [{"in_block": {0: ["snv", "savgol"], 1: ["pareto"]}}]}),
     }
     for name, (predictors, response, options) in features.items():
         calls = [
             partial(call, predictors, response, **options)
             for call in (plsflow.fit, plsflow.cross_validate)
         ]
-        if predictors is X:
+        if predictors is X and "recipe" in options:
             calls.append(partial(analysed, X, response, options["recipe"], 99))
         times = [duration(cpu_time(call, 0.2)[0]) for call in calls]
         row(name, *times, *[""] * (3 - len(times)))
 
 
+def time_long_tables(shapes=((24, 19, 13), (500, 50, 20))):
+    table(
+        "Reading time courses, with peak, mean and area (CPU time, one thread)",
+        *("conditions x signals x times", "plsflow", "pandas, unfolding alone"),
+    )
+    for shape in shapes:
+        names = ["condition", "signal", "time"]
+        rows = pd.MultiIndex.from_product([*map(range, shape)], names=names).to_frame(index=False)
+        rows["value"] = np.random.default_rng(0).lognormal(size=len(rows)).round(4)
+        rows["signal"] = "protein " + rows["signal"].astype(str)
+        with tempfile.TemporaryDirectory() as folder:
+            rows.to_csv(file := Path(folder) / "long.csv", index=False)
+            calls = (
+                partial(plsflow.read, file, derive=["peak", "mean", "area"]),
+                lambda file=file, names=names: (
+                    pd.read_csv(file).set_index(names).unstack(names[1:])
+                ),
+            )
+            row(" x ".join(map(str, shape)), *(duration(cpu_time(call)[0]) for call in calls))
+
+
+def time_estimators(shapes=((60, 401), (2000, 500))):
+    table(
+        "plsflow.sklearn.PLS with 10 components, fit and predict (CPU time, one thread)",
+        *("samples x variables", "plsflow", "PLSRegression", "ratio"),
+    )
+    for samples, variables in shapes:
+        X, Y = spectra(samples, variables)
+        ours, theirs = (
+            cpu_time(lambda own=own, X=X, Y=Y: own.fit(X, Y).predict(X))[0]
+            for own in (PLS(10), PLSRegression(10, scale=False))
+        )
+        row(
+            f"{samples:,} x {variables:,}",
+            duration(ours),
+            duration(theirs),
+            f"{theirs / ours:.1f}x",
+        )
+
+
 def times():
     time_features()
+    time_long_tables()
+    time_estimators()
     time_intervals()
 
 

@@ -91,7 +91,7 @@ def test_the_default_is_ten_even_folds_that_the_seed_shuffles():
 def test_eight_samples_get_leave_one_out_with_a_note():
     cv = plsflow.cross_validate(*linear(8), components=2)
     assert sorted(cv.fold.values) == [*range(8)]
-    assert plsflow.notes(cv) == ["There are only 8 samples, so validation is leave-one-out."]
+    assert plsflow.notes(cv) == ["The data have only 8 samples, so validation is leave-one-out."]
 
 
 def test_labelled_samples_get_the_same_folds_in_any_row_order():
@@ -126,7 +126,7 @@ def test_loo_and_given_labels_are_taken_literally():
     [
         (
             {"folds": 10},
-            r"10 folds were asked for, but there are only 8 samples. Ask for at most 8",
+            r"10 folds were asked for, but the data have only 8 samples. Ask for at most 8",
         ),
         ({"folds": 5, "groups": np.arange(8) // 2}, r"only 4 sets of samples .* at most 4"),
         ({"folds": 0}, r"Use two or more"),

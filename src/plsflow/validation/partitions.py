@@ -21,15 +21,14 @@ def fold_count(asked: int | None, units: int, samples: int, key: str) -> tuple[i
     """The number of folds and any note on it. `key` is the option that asked."""
     available = counted(samples, "sample")
     if units < samples:
-        available = (
-            f"{units} sets of samples that must stay together (same id, group or predictors)"
-        )
+        sets = counted(units, "set")
+        available = f"{sets} of samples that must stay together (same id, group or predictors)"
     if asked is None and units < DEFAULT_FOLDS:
-        return units, [f"There are only {available}, so validation is leave-one-out."]
+        return units, [f"The data have only {available}, so validation is leave-one-out."]
     if asked is not None and asked > units:
         raise InputError(
-            f"{key}: {asked} folds were asked for, but there are only {available}. Ask for at most"
-            f" {units}, or leave the option out."
+            f"{key}: {asked} folds were asked for, but the data have only {available}. Ask for at"
+            f" most {units}, or leave the option out."
         )
     return DEFAULT_FOLDS if asked is None else asked, []
 

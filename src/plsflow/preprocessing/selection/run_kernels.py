@@ -10,6 +10,8 @@ from plsflow.solvers.pls_kernel import kernel_pls
 from plsflow.solvers.threads import in_parallel, workers
 
 _FEWEST_CELLS_TO_SHARE = 300_000
+# A part's columns should stay in the cache, but its product with the kept ones needs some width.
+_PART_CELLS, _FEWEST_IN_A_PART = 1_200_000, 5
 
 
 class RunKernels:
@@ -72,7 +74,8 @@ class RunKernels:
     def press(self, trials: Trials) -> tuple[Array, Array]:
         """The PRESS (fold, run) in `order`, and the relative error that rounding may cause."""
         threads = workers() if self.columns.size > _FEWEST_CELLS_TO_SHARE else 1
-        parts = spans(len(self.order), -(-len(self.order) // threads))
+        cached = max(_PART_CELLS // self.columns[0].size, _FEWEST_IN_A_PART)
+        parts = spans(len(self.order), min(-(-len(self.order) // threads), cached))
         errors, losses = zip(*in_parallel(partial(self._solve, trials), parts), strict=True)
         return np.hstack(errors), np.hstack(losses)
 
