@@ -168,7 +168,7 @@ def _from_long(table: Table, long: LongTable, expected: Expected) -> Table:
 def _combinations(columns: list[Labels]) -> tuple[Indices, list[tuple[Any, ...]]]:
     """Each row's number among the distinct combinations of values, and those combinations."""
     frame = pd.DataFrame({place: pd.factorize(own)[0] for place, own in enumerate(columns)})
-    numbers = frame.groupby(list(frame), sort=False).ngroup().to_numpy(np.intp)
+    numbers = np.asarray(frame.groupby(list(frame), sort=False).ngroup(), dtype=np.intp)
     first = np.unique(numbers, return_index=True)[1]
     return numbers, list(zip(*(own[first] for own in columns), strict=True))
 
