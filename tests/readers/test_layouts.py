@@ -240,6 +240,7 @@ def test_spreadsheet_error_is_not_read_as_missing(write):
 def test_a_damaged_label_at_an_end_of_the_axis_is_refused(tecator_file, write, damaged, label):
     header, *rows = (line.split(",") for line in tecator_file.read_text().splitlines()[:20])
     path = write([[label if name == damaged else name for name in header], *rows])
-    with pytest.raises(InputError, match="is no position on its axis"):
+    with pytest.raises(InputError, match="is no position on its axis") as fault:
         read(path, responses="fat")
+    assert f'beside "{header[header.index(damaged) - 1]}"' in str(fault.value)
     assert read(path, responses="fat", predictors={"from": 852, "to": 1046}).X.shape == (19, 98)

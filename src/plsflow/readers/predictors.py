@@ -115,9 +115,9 @@ def _guess(
         others = sorted({*free} - {*columns})
         for column in others:
             if any(_belongs_to(table, series, column) for series in axes):
-                name = table.names[column]
+                name, beside = table.names[column], table.names[column - 1 if column else 1]
                 raise InputError(
-                    f'{table.file}, column {column + 1}: "{name}" stands inside the spectrum but '
+                    f'{table.file}: "{name}", beside "{beside}", stands inside the spectrum but '
                     f'is no position on its axis. Correct it, or set `ignore: ["{name}"]`.'
                 )
         return columns, dict.fromkeys(others, "not on the spectral axis")
