@@ -63,10 +63,8 @@ class Partitioner:
                 folding.folds, available, len(rows) - count + available, "validation.folds"
             )
 
-    def partition(
-        self, repeat: int, rows: Mask | slice = slice(None), most: int | None = None
-    ) -> Index:
-        units, folds = self.units[rows], most or self.folds
+    def partition(self, repeat: int, rows: Mask | slice = slice(None)) -> Index:
+        units, folds = self.units[rows], self.folds
         if self.scheme == "column":
             return self.given[rows]
         if self.scheme == "interleaved":

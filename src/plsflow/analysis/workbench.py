@@ -130,5 +130,6 @@ class Workbench:
         fitted, columns = target.fit(data)
         training = fitted.training
         y, X = np.nan_to_num(training.y.values[:, columns]), np.nan_to_num(training.x.values)
-        slopes = [0 * fitted.equation()[0][0], *fitted.equation()[0]]
+        coefficients = fitted.equation()[0]
+        slopes = [0 * coefficients[0], *coefficients]
         return np.array([np.sum(training.weights @ (y - X @ B[:, columns]) ** 2) for B in slopes])

@@ -60,10 +60,10 @@ class InBlock(Step):
         after = self.step.axis_after(before)
         if after is before:
             return axis
-        labels = after.labels
+        labels, prefix = after.labels, self._prefix(axis)
         if axis.labels.dtype.kind == "U":
             texts = (f"{name:.12g}" if isinstance(name, float) else name for name in labels)
-            labels = np.array([self._prefix(axis) + text for text in texts])
+            labels = np.array([prefix + text for text in texts])
         extras = {
             name: _spliced(
                 values, columns, after.extras.get(name, [values[columns.start]] * len(after))

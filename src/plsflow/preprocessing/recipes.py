@@ -80,10 +80,11 @@ def one_chain(recipe: Written) -> Chain:
 
 
 def _grids(recipe: Written) -> list[_Grid]:
-    written = (
-        recipe if isinstance(recipe, Iterable) and not isinstance(recipe, str | dict) else [recipe]
-    )
-    return [grid for step in written if recipe is not None for grid in _of_step(step)]
+    if recipe is None:
+        return []
+    if isinstance(recipe, str | dict) or not isinstance(recipe, Iterable):
+        return _of_step(recipe)
+    return [grid for step in recipe for grid in _of_step(step)]
 
 
 def _of_step(step: object) -> list[_Grid]:

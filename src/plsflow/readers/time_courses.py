@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -113,10 +112,11 @@ def _from_long(table: Table, long: LongTable, expected: Expected) -> Table:
         raise InputError(
             f"{table.where(int(np.isnan(times).argmax()), time)}: no time. Fill it in."
         )
-    rows, conditions = _combinations([labels_of(table, key) for key in keys])
-    ids = np.array(["_".join(condition) for condition in conditions], object)
-    columns, points = _combinations([labels_of(table, signal), times])
-    labels = np.array([label(*point) for point in points], object)
+    parts, signals = [labels_of(table, key) for key in keys], labels_of(table, signal)
+    rows, first = _combinations(parts)
+    ids = np.array(["_".join(part[row] for part in parts) for row in first], object)
+    columns, points = _combinations([signals, times])
+    labels = np.array([label(signals[row], times[row]) for row in points], object)
     shape = (len(ids), len(labels))
     limits.check(table.file, shape[0] * shape[1], limits.TABLE_CELLS, "cells when unfolded")
 
@@ -146,7 +146,6 @@ def _from_long(table: Table, long: LongTable, expected: Expected) -> Table:
             f"{table.file}: left out, as they vary within a condition: {listing(varying)}."
         )
     beside = list(carried.items())
-    first = np.unique(rows, return_index=True)[1]
     return replace(
         table,
         names=[table.names[column] for column in carried],
@@ -165,12 +164,11 @@ def _from_long(table: Table, long: LongTable, expected: Expected) -> Table:
     )
 
 
-def _combinations(columns: list[Labels]) -> tuple[Indices, list[tuple[Any, ...]]]:
-    """Each row's number among the distinct combinations of values, and those combinations."""
+def _combinations(columns: list[Labels]) -> tuple[Indices, Indices]:
+    """Each row's number among the distinct combinations of values, and the first row of each."""
     frame = pd.DataFrame({place: pd.factorize(own)[0] for place, own in enumerate(columns)})
     numbers = np.asarray(frame.groupby(list(frame), sort=False).ngroup(), dtype=np.intp)
-    first = np.unique(numbers, return_index=True)[1]
-    return numbers, list(zip(*(own[first] for own in columns), strict=True))
+    return numbers, np.unique(numbers, return_index=True)[1]
 
 
 def _one_row_each(table: Table, column: int, rows: Indices, expected: Expected) -> Indices | None:

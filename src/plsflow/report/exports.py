@@ -105,10 +105,10 @@ def _candidates(response: Response) -> Block:
 
 def _variables(response: Response) -> Iterator[Block]:
     arrays = {name: response[name] for name in _PER_VARIABLE if name in response}
-    arrays["coefficient"] = response["coefficients"]
+    arrays |= {"coefficient": response["coefficients"], "variable": response.labels()}
     for column, name in enumerate(response["column"].tolist()):
         own = {k: values[:, column] if values.ndim == 2 else values for k, values in arrays.items()}
-        yield own | {"response": name, "variable": response.labels()}
+        yield own | {"response": name}
 
 
 def _write_pca(results: Results, folder: Path) -> None:
