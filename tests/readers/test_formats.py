@@ -13,7 +13,8 @@ from numpy.testing import assert_array_equal
 
 from plsflow import InputError, read
 from plsflow.metadata import facts, notes
-from plsflow.readers import limits, netcdf
+from plsflow.readers import limits
+from plsflow.readers.formats import netcdf
 
 JCAMP = (
     "##TITLE=t\n##JCAMP-DX=4.24\n##XUNITS=1/CM\n##YUNITS={}\n##XFACTOR=1\n##YFACTOR=0.5\n"

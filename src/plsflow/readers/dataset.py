@@ -9,12 +9,14 @@ import xarray as xr
 
 from plsflow.errors import InputError, counted, listing, suggestion
 from plsflow.metadata import attributes
-from plsflow.readers import combining, formats, joining, labels, limits
-from plsflow.readers.ids import unique_names
-from plsflow.readers.lab import load_lab, named_columns
+from plsflow.readers import labels, limits
+from plsflow.readers.formats import opening
+from plsflow.readers.layout.ids import unique_names
 from plsflow.readers.notation import folded
 from plsflow.readers.options import ReadOptions
-from plsflow.readers.samples import Samples, read_samples
+from plsflow.readers.roles import combining, joining
+from plsflow.readers.roles.lab import load_lab, named_columns
+from plsflow.readers.roles.samples import Samples, read_samples
 from plsflow.readers.table import Expected
 
 _CHECKED_CELLS = 2_000_000
@@ -26,7 +28,7 @@ def build(options: ReadOptions) -> xr.Dataset:
     """Read, join and check every file of a dataset."""
     _check_responses(options)
     lab = load_lab(options)
-    table = formats.load(options, Expected(named_columns(options)), options.named_paths())
+    table = opening.load(options, Expected(named_columns(options)), options.named_paths())
     untouched = not options.model_dump(exclude_defaults=True).keys() - {"file", "responses"}
     implied = {key: value for key, value in table.implied.items() if not getattr(options, key)}
     if lab is not None:

@@ -9,13 +9,14 @@ import xarray as xr
 
 from plsflow.errors import InputError, listing
 from plsflow.labels import Labels, is_monotonic
-from plsflow.readers import combining, formats
 from plsflow.readers.dataset import assemble
-from plsflow.readers.lab import named_columns
+from plsflow.readers.formats import opening
 from plsflow.readers.notation import Notation
 from plsflow.readers.options import ReadOptions
 from plsflow.readers.paths import expand
-from plsflow.readers.samples import Samples, read_samples
+from plsflow.readers.roles import combining
+from plsflow.readers.roles.lab import named_columns
+from plsflow.readers.roles.samples import Samples, read_samples
 from plsflow.readers.table import Expected, Matrix
 
 # Applied to a file of another layout, these could drop or turn its rows without any error.
@@ -95,7 +96,7 @@ def _read(path: Path, variables: Labels, responses: list[str], layout: _Layout) 
     options = ReadOptions.parse(layout | {"file": path, "responses": responses})
     named = variables.tolist() if variables.dtype.kind != "f" else []
     expected = Expected([*named_columns(options), *named], variables)
-    table = formats.load(options, expected)
+    table = opening.load(options, expected)
     swapped_marks = options.decimal == "," or options.thousands == "."
     if swapped_marks and ["Separator", "comma"] in table.layout:
         # In a plain CSV, 1.234 is a fraction whatever the training file's marks were.

@@ -6,10 +6,10 @@ import numpy as np
 
 from plsflow.labels import is_monotonic
 from plsflow.readers.axis import nearest
-from plsflow.readers.ids import is_id_name
+from plsflow.readers.layout.ids import is_id_name
+from plsflow.readers.layout.survey import Survey
 from plsflow.readers.notation import Floats, Indices, folded
 from plsflow.readers.options import AXIS_TOLERANCE
-from plsflow.readers.survey import Survey
 from plsflow.readers.table import Expected
 
 _TOP_ROWS = 1000

@@ -6,13 +6,14 @@ import numpy as np
 
 from plsflow.errors import InputError
 from plsflow.labels import Labels
-from plsflow.readers import joining, labels
-from plsflow.readers.ids import identified
-from plsflow.readers.lab import role_columns
+from plsflow.readers import labels
 from plsflow.readers.labels import Response
+from plsflow.readers.layout.ids import identified
 from plsflow.readers.notation import Indices, Texts, folded
 from plsflow.readers.options import ReadOptions
-from plsflow.readers.predictors import read_predictors
+from plsflow.readers.roles import joining
+from plsflow.readers.roles.lab import role_columns
+from plsflow.readers.roles.predictors import read_predictors
 from plsflow.readers.table import Matrix, Table
 
 _ELSEWHERE = "If it is in another file or sheet, set `response_file` or `response_sheet`."

@@ -11,8 +11,9 @@ import xarray as xr
 
 from plsflow.errors import InputError, listing, suggestion
 from plsflow.metadata import facts, notes
-from plsflow.readers import limits, time_courses
+from plsflow.readers import limits
 from plsflow.readers.axis import is_smooth, series_in
+from plsflow.readers.layout import time_courses
 from plsflow.readers.notation import Notation, folded
 from plsflow.readers.options import HeldOut, LongTable, Source
 from plsflow.readers.table import Expected, Matrix, Table, as_texts

@@ -6,7 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from plsflow.errors import InputError, listing
-from plsflow.readers import instruments, limits, sheet, spectrum_files, time_courses
+from plsflow.readers import limits
+from plsflow.readers.formats import instruments, spectrum_files
+from plsflow.readers.layout import sheet, time_courses
 from plsflow.readers.options import Source
 from plsflow.readers.paths import expand
 from plsflow.readers.table import Expected, Table
@@ -55,11 +57,11 @@ def format_of(path: Path) -> str:
 def _file(path: Path, source: Source, expected: Expected, spectrum: bool = False) -> Table:
     kind = format_of(path)
     if kind == TEXT:
-        from plsflow.readers import delimited
+        from plsflow.readers.formats import delimited
 
         cells, layout = delimited.read_cells(path, source)
     elif kind == "workbook":
-        from plsflow.readers import workbook
+        from plsflow.readers.formats import workbook
 
         cells, layout = workbook.read_cells(
             path, source, () if expected.predictors else expected.names
@@ -73,15 +75,15 @@ def _file(path: Path, source: Source, expected: Expected, spectrum: bool = False
 def _binary(path: Path, kind: str, source: Source, expected: Expected) -> Table:
     try:
         if kind == "NetCDF":
-            from plsflow.readers import netcdf
+            from plsflow.readers.formats import netcdf
 
             return netcdf.read_table(path, source, expected)
         if kind == "MATLAB":
-            from plsflow.readers import matlab
+            from plsflow.readers.formats import matlab
 
             return matlab.read_table(path, source, expected)
         if kind == "Parquet":
-            from plsflow.readers import parquet
+            from plsflow.readers.formats import parquet
 
             return parquet.read_table(path, source)
         matrix, layout = instruments.READERS[kind](path, source)

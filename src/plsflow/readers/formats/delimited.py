@@ -12,7 +12,7 @@ import chardet
 
 from plsflow.errors import InputError
 from plsflow.readers import limits
-from plsflow.readers.cells import ESCAPED, Cells, as_line
+from plsflow.readers.layout.cells import ESCAPED, Cells, as_line
 from plsflow.readers.notation import Notation
 from plsflow.readers.options import Source
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from plsflow.errors import InputError, listing, suggestion
 from plsflow.readers.axis import series_in, units_in
-from plsflow.readers.instruments import stack
+from plsflow.readers.formats.instruments import stack
 from plsflow.readers.notation import Notation, clean, folded
 from plsflow.readers.options import Source
 from plsflow.readers.table import Matrix, Table

@@ -8,13 +8,13 @@ import numpy as np
 from plsflow.errors import InputError, listing
 from plsflow.labels import is_monotonic
 from plsflow.readers.axis import series_in
-from plsflow.readers.cells import Cells
-from plsflow.readers.footer import Bottom
-from plsflow.readers.header import Top
-from plsflow.readers.ids import is_id_name
+from plsflow.readers.layout.cells import Cells
+from plsflow.readers.layout.footer import Bottom
+from plsflow.readers.layout.header import Top
+from plsflow.readers.layout.ids import is_id_name
+from plsflow.readers.layout.orientation import samples_are_columns
 from plsflow.readers.notation import Indices, Texts
 from plsflow.readers.options import Source
-from plsflow.readers.orientation import samples_are_columns
 from plsflow.readers.table import Expected, Table, as_run
 
 

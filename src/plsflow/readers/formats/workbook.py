@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVis
 from plsflow.errors import InputError, listing, suggestion
 from plsflow.labels import spell
 from plsflow.readers import limits
-from plsflow.readers.cells import Cells, as_line
+from plsflow.readers.layout.cells import Cells, as_line
 from plsflow.readers.notation import Notation, folded
 from plsflow.readers.options import Source
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from plsflow.errors import InputError, counted, listing
 from plsflow.labels import Labels, is_monotonic, spell
-from plsflow.readers import axis, time_courses
-from plsflow.readers.ids import is_counter, is_identifier
+from plsflow.readers import axis
+from plsflow.readers.layout import time_courses
+from plsflow.readers.layout.ids import is_counter, is_identifier
 from plsflow.readers.options import Source
-from plsflow.readers.requested import asked_columns, ignored_columns, model_columns
+from plsflow.readers.roles.requested import asked_columns, ignored_columns, model_columns
 from plsflow.readers.table import Matrix, Table, repeated_name
 
 _OR_IGNORE = ', or `ignore: ["{name}"]` to leave the column out'

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from plsflow.readers.layout.survey import Survey
 from plsflow.readers.notation import Indices
-from plsflow.readers.survey import Survey
 
 _SUMMARY = re.compile(
     r"(grand |sub)?totals?|sum|summe|mean|average|avg|mittelwert|moyenne|合计|合計"

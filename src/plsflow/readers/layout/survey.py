@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from plsflow.readers.cells import Cells
+from plsflow.readers.layout.cells import Cells
 from plsflow.readers.notation import FAILED_MEASUREMENT, Indices, folded
 
 

@@ -1,7 +1,7 @@
 """The further tables of a dataset, which are joined to its samples by id."""
 
-from plsflow.readers import formats
-from plsflow.readers.ids import identified
+from plsflow.readers.formats import opening
+from plsflow.readers.layout.ids import identified
 from plsflow.readers.options import ReadOptions, Source
 from plsflow.readers.table import Expected, Table
 
@@ -31,7 +31,7 @@ def load_lab(options: ReadOptions) -> Table | None:
 
 def load_joined(source: Source, options: ReadOptions, expected: Expected) -> tuple[Table, set[int]]:
     """A further table with its ids, and those of its columns that have a role."""
-    table = formats.load(source, expected, options.named_paths())
+    table = opening.load(source, expected, options.named_paths())
     inherits = options.id is False or (options.id and table.find(options.id) is not None)
     id_name = options.id if source.id is None and inherits else source.id
     responses, roles = table.found(options.responses), table.found(role_columns(options).values())

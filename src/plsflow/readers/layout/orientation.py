@@ -6,7 +6,7 @@ import numpy as np
 
 from plsflow.labels import is_monotonic
 from plsflow.readers.axis import Series, is_regular, is_smooth, series_in, units_in
-from plsflow.readers.ids import is_id_name
+from plsflow.readers.layout.ids import is_id_name
 from plsflow.readers.notation import folded
 from plsflow.readers.table import Expected, Table
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from plsflow.errors import InputError, counted, listing
 from plsflow.labels import Labels
-from plsflow.readers import formats, joining
 from plsflow.readers.axis import nearest
-from plsflow.readers.lab import load_joined, named_columns
+from plsflow.readers.formats import opening
 from plsflow.readers.notation import Floats, Indices, folded
 from plsflow.readers.options import HeldOut, ReadOptions
-from plsflow.readers.predictors import read_predictors
-from plsflow.readers.samples import Samples, read_samples, stand_in_labels
+from plsflow.readers.roles import joining
+from plsflow.readers.roles.lab import load_joined, named_columns
+from plsflow.readers.roles.predictors import read_predictors
+from plsflow.readers.roles.samples import Samples, read_samples, stand_in_labels
 from plsflow.readers.table import Expected, Matrix, Table
 
 _NO_TIME_COURSE = {"signal": "", "time": np.nan, "feature": ""}
@@ -83,7 +84,7 @@ def _read_test_file(
     apart, variables = options.named_paths(), train.matrix.labels
     update = {"file": test.file, "sheet": test.sheet or options.sheet, "skip_rows": None}
     options = options.model_copy(update=update)
-    table = formats.load(options, Expected(named_columns(options), variables), apart)
+    table = opening.load(options, Expected(named_columns(options), variables), apart)
     if table.has_header and len(table.found(options.responses)) == len(options.responses):
         lab = None
     if lab is not None and lab.ids is None:

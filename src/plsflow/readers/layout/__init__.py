@@ -1,0 +1,1 @@
+"""From a sheet's cells to a table: titles, headers, footers, ids and orientation."""
