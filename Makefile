@@ -39,4 +39,5 @@ $(UV):
 
 .venv/installed: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --locked --compile-bytecode --python $(PYTHON)
+	$(BIN)/python -m compileall -q src
 	touch $@

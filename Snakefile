@@ -11,12 +11,14 @@ from plsflow.running.entry import plan_for
 from plsflow.running.outcome import tell_failure, tell_results
 from plsflow.running.plan import PLAN_KEY
 from plsflow.running.rules import Jobs
+from plsflow.running.snakemake_adapter import Host
 
 started_in = Path.cwd()
-plan = plan_for(workflow, config)
+host = Host(workflow)
+plan = plan_for(host, config)
 
 # Snakemake's records then travel with the results. A module stays in its parent's folder.
-if workflow.modifier.is_main_snakefile():
+if not host.is_module:
 
     workdir: plan.output
 
@@ -43,10 +45,6 @@ rule all:
 
 onstart:
     plan.remove_outdated()
-    if workflow.local_exec:
-        # The limit on jobs per second polls while any job waits, and delays the exit. No option
-        # turns it off, and a span of 0 s makes it take a whole core.
-        workflow.scheduler.job_rate_limiter = None
 
 
 # `plsflow run` brings its own plan, and tells the outcome itself.

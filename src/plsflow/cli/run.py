@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 from dataclasses import replace
@@ -46,8 +45,6 @@ def run(
     DATA is a table, or a folder with one spectrum in each file. Without -y it gets a PCA alone.
     Only what has changed since the last run is redone.
     """
-    # Collecting garbage while Snakemake is imported finds none, and delays the first job.
-    gc.disable()
     is_config = source.suffix.casefold() in CONFIG_SUFFIXES
     project = _configured(source, **flags) if is_config else _single(source, dataset_keys(**flags))
     if out:
@@ -55,8 +52,6 @@ def run(
 
     from plsflow.running.launch import launch
 
-    gc.freeze()
-    gc.enable()
     sys.exit(launch(project, cores, profile, click.get_current_context().meta["snakemake"]))
 
 

@@ -1,11 +1,7 @@
 """Run one rule's script: `python -m plsflow.running.job SCRIPT REQUEST FILES_AS_JSON`."""
 
-from __future__ import annotations
-
-import gc
 import json
 import logging
-import os
 import resource
 import runpy
 import sys
@@ -100,12 +96,7 @@ def run(script: str, request: Path, files: dict[str, str | list[str]]) -> int:
         for name, given in files.items()
     }
     try:
-        # Most jobs are over in a moment, and collecting garbage would add a fifth to the imports.
-        gc.disable()
-        main = runpy.run_path(script)["main"]
-        gc.freeze()
-        gc.enable()
-        main(Job(request), **paths)
+        runpy.run_path(script)["main"](Job(request), **paths)
     except InputError as error:
         print(error, file=sys.stderr)
         _leave_message(request.with_suffix(INPUT_FAULT), str(error))
@@ -128,8 +119,4 @@ def _leave_message(path: Path, message: str) -> None:
 if __name__ == "__main__":
     logging.basicConfig(format="%(message)s")
     logging.getLogger("plsflow").setLevel(logging.INFO)
-    status = run(sys.argv[1], Path(sys.argv[2]), json.loads(sys.argv[3]))
-    sys.stdout.flush()
-    sys.stderr.flush()
-    # Every file is closed by now, and taking pandas and xarray apart costs more than most fits.
-    os._exit(status)
+    sys.exit(run(sys.argv[1], Path(sys.argv[2]), json.loads(sys.argv[3])))

@@ -1,45 +1,36 @@
-"""Run Snakemake on a plan, in this process: killing the command then leaves no scheduler behind."""
+"""What `plsflow run` does with a project: plan it, run Snakemake, and tell the outcome."""
 
-import io
 import re
 import sys
-from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from contextlib import redirect_stderr
 from importlib.util import find_spec
 from pathlib import Path
 
-from snakemake import cli
-from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
-
 from plsflow.config.project import Project
 from plsflow.errors import InputError
-from plsflow.running import progress
 from plsflow.running.layout import PROFILES, SNAKEFILE
 from plsflow.running.outcome import tell_failure, tell_results
 from plsflow.running.planning import start_run
+from plsflow.running.snakemake_adapter import Command, users_profile
 from plsflow.running.state import State
 
 
 def launch(project: Project, cores: int | None, profile: str | None, more: Sequence[str]) -> int:
     """Bring the project's results up to date, and return the exit status."""
-    LoggerPluginRegistry().register_plugin("plsflow", progress)
-    parser, args = _parse(_arguments(project, cores, profile, more))
-    if args.config or len(args.configfile) > 1 or args.directory != project.output:
+    command = Command(_arguments(project, cores, profile, more))
+    if command.adds_config or command.directory != project.output:
         raise InputError(
             "Snakemake's --config, --configfile and --directory are set by `plsflow run`. "
             "Use --set KEY=VALUE and --out, or edit the config."
         )
-    if args.executor not in (None, "local", "dryrun", "touch"):
+    if not command.is_local:
         _check_paths_survive_submission(project.output)
-    if not (args.dryrun or args.verbose or args.printshellcmds or args.logger):
-        args.logger = ["plsflow"]
 
     plan = start_run(project)
     here = Path.cwd()
-    if not cli.args_to_api(args, parser):
+    if not command.run():
         return tell_failure(plan, here)
-    if not (args.dryrun or args.summary or args.dag or args.rulegraph or args.filegraph):
+    if not command.only_shows:
         tell_results(plan, here)
     return 0
 
@@ -77,9 +68,9 @@ def _arguments(
 
 
 def _find_profile(name: str) -> Path:
-    """The user's own profile of this name, wherever Snakemake looks for one, or else ours."""
-    if found := cli.get_profile_dir(name):
-        return Path(found[1]).absolute()
+    """The user's own profile of this name, or else ours."""
+    if found := users_profile(name):
+        return found
     if name not in ("default", "slurm"):
         raise InputError(
             f'--profile: no profile "{name}" was found. '
@@ -91,16 +82,3 @@ def _find_profile(name: str) -> Path:
             "Add it with: pip install snakemake-executor-plugin-slurm"
         )
     return PROFILES / name
-
-
-def _parse(arguments: list[str]) -> tuple[ArgumentParser, Namespace]:
-    """Parse as Snakemake does, without its announcement of the profiles or its page of usage."""
-    said = io.StringIO()
-    try:
-        with redirect_stderr(said):
-            parser, args = cli.parse_args(arguments)
-    except SystemExit as stop:
-        if stop.code:
-            print(said.getvalue().splitlines()[-1], file=sys.stderr)
-        raise
-    return parser, args
