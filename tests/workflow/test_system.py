@@ -3,10 +3,12 @@
 import json
 import shutil
 import sys
+import tomllib
 from collections import Counter
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from workflow.projects import (
     CHECKOUT,
     EVERY_STEP,
@@ -42,6 +44,31 @@ use rule * from plsflow exclude all as plsflow_*
 """
 
 
+def install_lowest(environment, *extras):
+    """The checkout, with the oldest release that it allows of each dependency."""
+    call([UV, "venv", "--python", sys.executable, environment], CHECKOUT)
+    install = [UV, "pip", "install", "--compile-bytecode", "--python", environment]
+    lowest = ["--resolution", "lowest-direct", "--requirements", "pyproject.toml"]
+    call([*install, *lowest, *(f"--extra={extra}" for extra in extras), "."], CHECKOUT)
+
+
+def test_the_example_runs_on_the_lowest_versions_and_gives_the_same_errors(tmp_path):
+    install_lowest(tmp_path / "lowest", "instruments", "parquet", "sklearn")
+    listed = call([UV, "pip", "list", "--python", "lowest", "--format", "json"], tmp_path).stdout
+    versions = {package["name"]: package["version"] for package in json.loads(listed)}
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    for needed in map(Requirement, project["dependencies"]):
+        [bound] = [clause.version for clause in needed.specifier if clause.operator == ">="]
+        assert f"{versions[needed.name]}.".startswith(f"{bound}."), needed
+
+    errors = {}
+    for name, command in {"old": [tmp_path / "lowest/bin/plsflow"], "locked": PLSFLOW}.items():
+        call([*command, "run", CHECKOUT / "config/config.yaml", "--out", name], tmp_path)
+        responses = json.loads((tmp_path / name / "meat/summary.json").read_text())["responses"]
+        errors[name] = {response: found["rmsep"] for response, found in responses.items()}
+    assert errors["old"] == pytest.approx(errors["locked"], rel=1e-6)
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installation_outside_the_checkout_does_the_main_job(tmp_path, source):
     requirement = f"plsflow @ git+{CHECKOUT.as_uri()}"
@@ -67,10 +94,14 @@ def test_an_installation_outside_the_checkout_does_the_main_job(tmp_path, source
     assert "Nothing to be done" in call([programs / "snakemake", "--cores", "all"], parent).stderr
 
 
-def test_slurm_gives_the_local_results_without_a_network_or_a_home(tmp_path):
+@pytest.mark.parametrize("versions", ["locked", "lowest"])
+def test_slurm_gives_the_local_results_without_a_network_or_a_home(tmp_path, versions):
     environment = tmp_path / "environment"
-    sync = [UV, "sync", "--locked", "--no-dev", "--extra", "slurm", "--python", sys.executable]
-    call([*sync, "--compile-bytecode"], CHECKOUT, UV_PROJECT_ENVIRONMENT=str(environment))
+    if versions == "lowest":
+        install_lowest(environment, "slurm")
+    else:
+        sync = [UV, "sync", "--locked", "--no-dev", "--extra", "slurm", "--python", sys.executable]
+        call([*sync, "--compile-bytecode"], CHECKOUT, UV_PROJECT_ENVIRONMENT=str(environment))
     folder = tmp_path / "my study"
     write_table(folder / "second.csv", seed=1)
     sharded = {"shard_size": 10, "validation": {"permutations": 19, "bootstrap": 20}}

@@ -11,4 +11,4 @@ dependencies:
   - numpy >=2.2
   - pandas >=3.1
   - scipy >=1.15
-  - xarray >=2025.7.1
+  - xarray >=2025.8

@@ -62,7 +62,7 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Correct the path.") from None
-    encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+    encodings = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
     found = chardet.detect(data, include_encodings=encodings, max_bytes=len(data) + 1)
     if found["encoding"] is None:
         raise InputError(f"{path}: this is not text. Save it as plain text.")
