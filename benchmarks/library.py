@@ -8,16 +8,16 @@ import numpy as np
 import peers
 import xarray as xr
 from measuring import disagreement, duration, peak_megabytes, row, spectra, table, timed
-from sklearn.cross_decomposition import PLSRegression
-
-import plsflow
 from plsflow.analysis.decompose import decompose_variants
 from plsflow.analysis.ingest import prepare
-from plsflow.analysis.options import FoldOptions, ModelOptions
 from plsflow.analysis.permute import permute
 from plsflow.analysis.preprocess import preprocess
 from plsflow.analysis.split import split
 from plsflow.analysis.validate import validate
+from sklearn.cross_decomposition import PLSRegression
+
+import plsflow
+from plsflow.analysis.options import FoldOptions, ModelOptions
 from plsflow.metadata import attributes
 from plsflow.readers.options import ReadOptions
 from plsflow.storage import as_tree

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from plsflow.analysis.decompose import decompose_variants
 from plsflow.running.job import Job
+from plsflow.stages.decompose import decompose_variants
 from plsflow.storage import load_tree
 
 

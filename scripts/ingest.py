@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from plsflow.analysis.ingest import ingest
 from plsflow.readers.options import ReadOptions
 from plsflow.running.job import Job
+from plsflow.stages.ingest import ingest
 
 
 def main(job: Job, data: Path) -> None:

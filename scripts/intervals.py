@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from plsflow.analysis.bootstrap import add_intervals
+from plsflow.results import Results
 from plsflow.running.job import Job
-from plsflow.storage import load_tree
+from plsflow.stages.bootstrap import Draws
+from plsflow.stages.intervals import add_intervals
 
 
 def main(job: Job, selected: Path, drawn: list[Path], results: Path) -> None:
-    job.save(add_intervals(load_tree(selected), [load_tree(shard) for shard in drawn]), results)
+    job.save(add_intervals(Results.load(selected), [Draws.load(shard) for shard in drawn]), results)

@@ -3,10 +3,10 @@
 import sys
 from pathlib import Path
 
-from plsflow.analysis.new_samples import predict_file
 from plsflow.metadata import notes
 from plsflow.report.tables import write_predictions
 from plsflow.running.job import Job
+from plsflow.stages.predict import predict_file
 
 
 def main(job: Job, model: Path, table: Path) -> None:

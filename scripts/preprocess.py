@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from plsflow.analysis.preprocess import preprocess
 from plsflow.running.job import Job
+from plsflow.stages.preprocess import preprocess
 from plsflow.storage import load
 
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from plsflow.report import write_report
 from plsflow.report.options import ReportOptions
+from plsflow.results import Results
 from plsflow.running.job import Job
-from plsflow.storage import load_tree
 
 
 def main(job: Job, results: Path, page: Path) -> None:
     name, config = job.settings["name"], job.settings["config"]
     options = ReportOptions.parse(config["report"])
     with job.delivering(page.parent) as folder:
-        write_report(load_tree(results), folder, name, config, job.provenance, options)
+        write_report(Results.load(results), folder, name, config, job.provenance, options)

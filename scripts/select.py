@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+from plsflow.analysis.losses import HeldOutLosses, RecipeScores, ShuffledLosses, TrainingErrors
 from plsflow.analysis.options import ModelOptions
-from plsflow.analysis.select import Outcome, select
+from plsflow.analysis.splits import Splits
 from plsflow.running.job import Job
+from plsflow.stages.select import select
 from plsflow.storage import load, load_tree
 
 
@@ -21,11 +23,18 @@ def main(
 ) -> None:
     recipes = {}
     for at, name in enumerate(job.settings["recipes"]):
-        shards = [load(shard) for shard in shuffled if shard.parent == svd[at].parent]
-        recipes[name] = Outcome(load_tree(svd[at]), load(calibration[at]), load(losses[at]), shards)
+        shards = [
+            ShuffledLosses.load(shard) for shard in shuffled if shard.parent == svd[at].parent
+        ]
+        recipes[name] = RecipeScores(
+            load_tree(svd[at]),
+            TrainingErrors.load(calibration[at]),
+            HeldOutLosses.load(losses[at]),
+            shards,
+        )
     models = ModelOptions.parse(job.settings["models"])
     found, chosen = select(
-        load(data), load(splits), recipes, models, job.settings["choice"], job.seed
+        load(data), Splits.load(splits), recipes, models, job.settings["choice"], job.seed
     )
     job.save(found, results)
     job.save(chosen, model)

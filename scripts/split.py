@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from plsflow.analysis.options import FoldOptions
-from plsflow.analysis.split import split
 from plsflow.running.job import Job
+from plsflow.stages.split import split
 from plsflow.storage import load
 
 

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 
 import xarray as xr
-
 from plsflow.analysis.calibrate import calibrate
 from plsflow.analysis.decompose import decompose_variants
 from plsflow.analysis.ingest import ingest
-from plsflow.analysis.options import ModelOptions, ValidationOptions
 from plsflow.analysis.permute import permute
 from plsflow.analysis.preprocess import preprocess
 from plsflow.analysis.select import Outcome, select
 from plsflow.analysis.split import split
 from plsflow.analysis.validate import validate
+
+from plsflow.analysis.options import ModelOptions, ValidationOptions
 from plsflow.metadata import facts
 from plsflow.readers.options import ReadOptions
 from plsflow.storage import as_tree

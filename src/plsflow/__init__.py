@@ -8,13 +8,14 @@ __version__ = "0.2.0"
 # Loaded on first use, so that `plsflow --help` and each job pay only for what they call.
 _HOMES = {
     "InputError": "errors",
-    "bootstrap": "diagnostics.summary",
+    "bootstrap": "prediction.inspection",
+    "calibrate": "calibration",
     "cross_covariance": "models.decomposition",
     "cross_validate": "validation.cross_validation",
     "decompose": "models.decomposition",
-    "diagnose": "diagnostics.summary",
+    "diagnose": "prediction.inspection",
     "fit": "models.fitting",
-    "jackknife": "diagnostics.summary",
+    "jackknife": "prediction.inspection",
     "left_null_space": "models.decomposition",
     "load": "prediction.model_file",
     "notes": "metadata",

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from pipeline import run
+from plsflow.analysis.new_samples import predict_file
 
 import plsflow
-from plsflow.analysis.new_samples import predict_file
 
 QUICK = {"validation": {"permutations": 0}, "recipes": {"plain": []}}
 

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-
 from plsflow.analysis.new_samples import predict_file
 
 FOLDER = Path(__file__).parent / "format_1"

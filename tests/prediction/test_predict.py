@@ -7,10 +7,10 @@ import xarray as xr
 from made_up import dataset, fitted, frame, linear, spectra
 from numpy.testing import assert_allclose
 from pipeline import run
-
-import plsflow
 from plsflow.analysis.new_samples import predict_file, transform_file
 from plsflow.solvers.methods import METHODS
+
+import plsflow
 
 AXIS = np.arange(1000.0, 1060, 2)
 (X, y), (NEW, NEW_Y) = spectra(AXIS, 30), spectra(AXIS, 10, seed=1)

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from plsflow.validation.figures import regression_figures
 from scipy import stats
 
-from plsflow.validation.figures import regression_figures
 from plsflow.validation.shuffling import shuffled_response
 
 rng = np.random.default_rng(0)

@@ -8,10 +8,10 @@ import pytest
 from made_up import dataset, frame, least_squares, linear
 from numpy.testing import assert_allclose
 from pipeline import run
+from plsflow.analysis.bootstrap import add_intervals, bootstrap
 from scipy import stats
 
 import plsflow
-from plsflow.analysis.bootstrap import add_intervals, bootstrap
 
 # jack.test of R's pls 2.8-1: fat in Tecator's first 40 rows on every tenth channel, with four
 # components and eight interleaved folds.

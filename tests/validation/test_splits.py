@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from made_up import dataset, frame, linear
+from plsflow.analysis.ingest import ingest
+from plsflow.analysis.split import split
 from scipy.spatial.distance import cdist
 
 import plsflow
-from plsflow.analysis.ingest import ingest
 from plsflow.analysis.options import FoldOptions
-from plsflow.analysis.split import split
 from plsflow.readers.options import ReadOptions
 from plsflow.validation.sampling import kennard_stone
 

@@ -1,1 +1,1 @@
-"""The workflow's stages, one module each: labelled datasets in, labelled datasets out."""
+"""What the stages share: settings, what they hand to each other, and the scoring of models."""

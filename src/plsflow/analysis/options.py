@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from plsflow.errors import suggestion
+from plsflow.methods import METHODS
 from plsflow.preprocessing.recipes import variants
 from plsflow.settings import OneOrMore, Settings
-from plsflow.solvers.methods import METHODS
 
-Choice = Literal["simplest", "minimum", "onesigma", "randomisation", "wold_q2"]
-DEFAULT_CHOICE: Choice = "simplest"
+Rule = Literal["simplest", "minimum", "onesigma", "randomisation", "wold_q2"]
+DEFAULT_RULE: Rule = "simplest"
 
 
 def _checked_recipe(written: Any) -> Any:

@@ -27,9 +27,9 @@ def predict(
 
     If DATA has reference values, the errors are told on standard error.
     """
-    from plsflow.analysis.new_samples import predict_file, transform_file
     from plsflow.metadata import notes
     from plsflow.report.tables import write_predictions, write_preprocessed
+    from plsflow.stages.predict import predict_file, transform_file
 
     _check_targets([path for path in (out, preprocessed) if path], [model, data])
     options = setting_keys(settings)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
-from plsflow.analysis.options import DEFAULT_CHOICE, Choice, ModelOptions, Recipe, ValidationOptions
+from plsflow.analysis.options import DEFAULT_RULE, ModelOptions, Recipe, Rule, ValidationOptions
 from plsflow.readers.options import ReadOptions, SourceOrPath
 from plsflow.report.options import ReportOptions
 from plsflow.settings import OneOrMore
@@ -33,12 +33,16 @@ class Analysis(ModelOptions):
     """Preprocessing to compare, by name: each a list of steps, or `auto`."""
     validation: ValidationOptions = Field(default_factory=ValidationOptions)
     """The folds, and the numbers of permutations and bootstrap draws."""
-    choice: Choice = DEFAULT_CHOICE
+    choice: Rule = DEFAULT_RULE
     """The rule that picks the model among the candidates."""
     report: ReportOptions = Field(default_factory=ReportOptions)
     """How the report looks."""
     shard_size: PositiveInt = 250
     """The most permutations or bootstrap draws in one job. It changes no result beyond rounding."""
+
+    def as_config(self) -> dict[str, Any]:
+        """The keys that repeat this analysis, with every default spelled out."""
+        return self.model_dump(mode="json", include=set(Analysis.model_fields) - {"shard_size"})
 
 
 class Dataset(Analysis, ReadOptions):
@@ -54,6 +58,13 @@ class Dataset(Analysis, ReadOptions):
         if self.predict and not self.responses:
             raise ValueError("`predict` needs a model. Name some `responses`, or remove it.")
         return self
+
+    def config_as(self, name: str) -> dict[str, Any]:
+        """A whole config, with this as its only dataset."""
+        own = self.model_dump(
+            mode="json", include=set(ReadOptions.model_fields), exclude_defaults=True
+        )
+        return {"datasets": {name: own}, **self.as_config()}
 
     def resolved(self, base: Path) -> Self:
         """A copy with every path made absolute against base."""

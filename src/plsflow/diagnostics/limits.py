@@ -1,9 +1,9 @@
 """Critical values of T2 and Q, and the limits that held-out rows give a model."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from plsflow.methods.space import LatentSpace
+from plsflow.records import PerLevel, Record, Scalar
 from plsflow.solvers.arrays import Array
 
 LEVELS = np.array([0.95, 0.99])
@@ -56,63 +56,62 @@ def _typical(values: Array, weights: Array) -> tuple[float, float]:
     return float(mean), float(np.average((values[usual] - mean) ** 2, weights=weights[usual]))
 
 
-@dataclass(frozen=True)
-class Limits:
+class Domain(Record):
     """A sample is in domain when t2 / t2_scale + q / q_scale is at most `domain_limit`.
 
-    Its 95% interval is the prediction, plus or minus margin * sqrt(1 + leverage).
+    `t2_limit` and `q_limit` are the separate limits for new samples.
     """
 
-    samples: Array
-    margin: Array
-    t2_scale: Array
-    q_scale: Array
-    domain_limit: Array
-    t2_limit: Array
-    q_limit: Array
+    t2_scale: Scalar
+    q_scale: Scalar
+    domain_limit: Scalar
+    t2_limit: PerLevel
+    q_limit: PerLevel
 
     @classmethod
     def of(
-        cls,
-        residuals: Array,
-        t2: Array,
-        q: Array,
-        weights: Array,
-        samples: float,
-        components: int,
-        q_floor: float,
-    ) -> "Limits":
+        cls, t2: Array, q: Array, weights: Array, samples: float, space: LatentSpace
+    ) -> "Domain":
+        """From rows that the model, of so many `samples`, did not train on."""
+        tiny = np.finfo(float).tiny ** 0.25
+        t2_scale, (q_mean, q_variance) = max(_typical(t2, weights)[0], tiny), _typical(q, weights)
+        q_scale = max(q_mean, float(space.q_floor), tiny)
+        distance = _typical(t2 / t2_scale + q / q_scale, weights)
+        return cls(
+            np.array(t2_scale),
+            np.array(q_scale),
+            np.array(chi_square_limits(*distance, np.array([_DOMAIN_LEVEL]))[0]),
+            t2_limits(samples, len(space.score_sd))[1],
+            np.maximum(chi_square_limits(q_mean, q_variance), space.q_floor),
+        )
+
+    def distance(self, t2: Array, q: Array) -> Array:
+        """As a share of the limit."""
+        distance: Array = (t2 / self.t2_scale + q / self.q_scale) / (self.domain_limit or 1)
+        return distance
+
+
+class Intervals(Record):
+    """A 95% interval is the prediction, plus or minus margin * sqrt(1 + leverage)."""
+
+    samples: Scalar
+    margin: Scalar
+
+    @classmethod
+    def of(cls, residuals: Array, t2: Array, weights: Array, samples: float) -> "Intervals":
         """From rows that the model did not train on. Residuals are NaN where unknown."""
         from scipy.special import stdtrit
 
-        tiny = np.finfo(float).tiny ** 0.25
-        t2_scale, (q_mean, q_variance) = max(_typical(t2, weights)[0], tiny), _typical(q, weights)
-        q_scale = max(q_mean, q_floor, tiny)
-        distance = _typical(t2 / t2_scale + q / q_scale, weights)
-        known = ~np.isnan(residuals)
-        margin = np.nan
+        known, margin = ~np.isnan(residuals), np.nan
         if known.sum() > 1:
             squares = residuals[known] ** 2 / (1 + leverage(t2[known], samples))
             sigma = np.sqrt(np.average(squares, weights=weights[known]))
             margin = stdtrit(known.sum() - 1, 0.975) * sigma
-        return cls(
-            np.array(samples),
-            np.array(margin),
-            np.array(t2_scale),
-            np.array(q_scale),
-            chi_square_limits(*distance, np.array([_DOMAIN_LEVEL]))[0],
-            t2_limits(samples, components)[1],
-            np.maximum(chi_square_limits(q_mean, q_variance), q_floor),
-        )
+        return cls(np.array(samples), np.array(margin))
 
     def half_width(self, t2: Array) -> Array:
         width: Array = self.margin * np.sqrt(1 + leverage(t2, float(self.samples)))
         return width
-
-    def distance(self, t2: Array, q: Array) -> Array:
-        """As a share of the domain's limit."""
-        distance: Array = (t2 / self.t2_scale + q / self.q_scale) / (self.domain_limit or 1)
-        return distance
 
 
 def leverage(t2: Array, samples: float) -> Array:

@@ -1,79 +1,98 @@
 """Each training sample's distance from a model, and the flags that follow."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from plsflow.diagnostics.limits import LEVELS, jackson_mudholkar, leverage, t2_limits
-from plsflow.diagnostics.predictor import Measures, Predictor
-from plsflow.models.labelling import Variables
-from plsflow.models.solving import Data
+from plsflow.models.data import Data, TrainingSet
+from plsflow.models.pipeline import Measures, Pipeline, Projector
+from plsflow.models.solving import Target
 from plsflow.preprocessing.chain import Table
-from plsflow.solvers.arrays import Array, reciprocal, row_blocks
+from plsflow.records import PerLevel, PerSample, Record, SampleMask
+from plsflow.solvers.arrays import Array, Mask, reciprocal, row_blocks
+
+
+class SampleDiagnostics(Record):
+    """A flag means beyond the 99% limit. Limits are at `LEVELS`. A PCA has no residuals of y."""
+
+    t2: PerSample
+    q: PerSample
+    dmodx: PerSample
+    leverage: PerSample
+    t2_flag: SampleMask
+    q_flag: SampleMask
+    t2_limit: PerLevel
+    q_limit: PerLevel
+    dmodx_limit: PerLevel
+    studentised: PerSample | None = None
+    residual_flag: SampleMask | None = None
+    residual_limit: PerLevel | None = None
+
+    @property
+    def flagged(self) -> Mask:
+        flags = self.t2_flag | self.q_flag
+        return flags if self.residual_flag is None else flags | self.residual_flag
 
 
 def sample_diagnostics(
-    predictor: Predictor, data: Data, measures: Measures, reference: Array, weights: Array
-) -> Variables:
-    """`measures`, `reference` and `weights` are per real row, for which `data` may stand in.
+    projector: Projector, data: Data, measures: Measures, weights: Array
+) -> SampleDiagnostics:
+    """`measures` and `weights` are per real row, for which `data` may stand in.
 
-    A flag means beyond the 99% limit.
+    In both, only the rows that shaped the model have weight.
     """
+    samples, space = float(weights.sum()), projector.space
+    t2_limit = t2_limits(samples, len(space.score_sd))[0]
+    q_limit = np.maximum(_q_limits(projector, data), space.q_floor)
+    per_mean_q = reciprocal(np.asarray(np.average(measures.q, weights=weights)))
+    return SampleDiagnostics(
+        t2=measures.t2,
+        q=measures.q,
+        dmodx=np.sqrt(measures.q * per_mean_q),
+        leverage=leverage(measures.t2, samples),
+        t2_flag=measures.t2 > t2_limit[-1],
+        q_flag=measures.q > q_limit[-1],
+        t2_limit=t2_limit,
+        q_limit=q_limit,
+        dmodx_limit=np.sqrt(q_limit * per_mean_q),
+    )
+
+
+def training_diagnostics(
+    target: Target, pipeline: Pipeline, training: TrainingSet, measures: Measures
+) -> SampleDiagnostics:
+    """With the studentised residuals, which classes lack. `measures` are of the real rows."""
     from scipy.special import stdtrit
 
-    known = ~np.isnan(reference)
-    samples, count = float(weights[known].sum()), len(predictor.score_sd)
-    freedom = samples - count - 1
-    t2_limit = t2_limits(samples, count)[0]
-    q_limit = np.maximum(_q_limits(predictor, data), predictor.q_floor)
-    mean_q = np.average(measures.q, weights=weights * known)
-    hat = leverage(measures.t2, samples)
-
-    residuals = reference - measures.predicted[:, -1]
-    studentised = np.full(len(residuals), np.nan)
-    residual_limit = np.full(len(LEVELS), np.nan)
-    if freedom > 1 and predictor.centroids is None:
+    reference, weights = target.reference(training.Y), training.weights
+    known, residuals = ~np.isnan(reference), reference - measures.predicted[:, -1]
+    diagnostics = sample_diagnostics(pipeline, training.within(known), measures, weights * known)
+    freedom = weights[known].sum() - len(pipeline.space.score_sd) - 1
+    studentised, limit = np.full(len(residuals), np.nan), np.full(len(LEVELS), np.nan)
+    if freedom > 1 and pipeline.centroids is None:
         error = weights[known] @ residuals[known] ** 2
-        inflated = residuals**2 / np.maximum(1 - hat, 1e-12)
+        inflated = residuals**2 / np.maximum(1 - diagnostics.leverage, 1e-12)
         # Each row is judged against the others' scatter, so that it cannot mask itself.
         others = np.maximum(error - inflated, 1e-6 * error) / (freedom - 1)
         exact = error <= 1e-20 * (weights[known] @ reference[known] ** 2)
         studentised = np.sign(residuals) * np.sqrt(inflated * reciprocal(others)) * (not exact)
-        residual_limit = stdtrit(freedom - 1, (1 + LEVELS) / 2)
-
-    def as_dmodx(q: Array) -> Array:
-        return np.sqrt(q * reciprocal(np.asarray(mean_q)))
-
-    return {
-        "t2": (("sample",), measures.t2),
-        "q": (("sample",), measures.q),
-        "dmodx": (("sample",), as_dmodx(measures.q)),
-        "leverage": (("sample",), hat),
-        "studentised": (("sample",), studentised),
-        "t2_flag": (("sample",), measures.t2 > t2_limit[-1]),
-        "q_flag": (("sample",), measures.q > q_limit[-1]),
-        "residual_flag": (("sample",), np.abs(studentised) > residual_limit[-1]),
-        "t2_limit": (("level",), t2_limit),
-        "q_limit": (("level",), q_limit),
-        "dmodx_limit": (("level",), as_dmodx(q_limit)),
-        "residual_limit": (("level",), residual_limit),
-    }
+        limit = stdtrit(freedom - 1, (1 + LEVELS) / 2)
+    flag = np.abs(studentised) > limit[-1]
+    return replace(diagnostics, studentised=studentised, residual_flag=flag, residual_limit=limit)
 
 
-def _q_limits(predictor: Predictor, data: Data) -> Array:
-    E = np.empty((len(data.weights), len(predictor.x_mean)))
+def _q_limits(projector: Projector, data: Data) -> Array:
+    E = np.empty((len(data.weights), len(projector.space.x_mean)))
     for rows in row_blocks(len(E), E.shape[1], cells=4_000_000):
-        table = predictor.chain.apply(data.table.rows(rows), predictor.states)
-        E[rows] = np.nan_to_num(predictor.residuals(table)[2], copy=False)
+        E[rows] = np.nan_to_num(projector.project(data.table.rows(rows))[1], copy=False)
     E *= np.sqrt(data.weights / max(data.weights.sum() - 1, 1e-9))[:, None]
     return jackson_mudholkar(E @ E.T if len(E) < E.shape[1] else E.T @ E)
 
 
-def contributions(predictor: Predictor, table: Table) -> Variables:
+def contributions(projector: Projector, table: Table) -> tuple[Array, Array]:
     """Each variable's part in these rows' T2 and Q. The parts of a row sum to its whole."""
-    _, scores, E = predictor.residuals(predictor.chain.apply(table, predictor.states))
+    space, (scores, E) = projector.space, projector.project(table)
     E = np.nan_to_num(E)
-    Z = scores @ predictor.reconstruction + E
-    to_t2 = Z * (scores / predictor.score_sd**2 @ predictor.projection)
-    return {
-        "t2_contribution": (("flagged", "variable"), to_t2),
-        "q_contribution": (("flagged", "variable"), E**2),
-    }
+    Z = scores @ space.reconstruction + E
+    return Z * (scores / space.score_sd**2 @ space.projection), E**2

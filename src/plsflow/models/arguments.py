@@ -1,13 +1,13 @@
-"""Check the weights, method, count and seed that a caller gives."""
+"""Check the weights, count and seed that a caller gives."""
 
 from typing import Any
 
 import numpy as np
 
-from plsflow.errors import InputError, suggestion
+from plsflow.errors import InputError
+from plsflow.methods.interface import Method, Params
 from plsflow.models.inputs import Given
 from plsflow.solvers.arrays import Array
-from plsflow.solvers.methods import METHODS, Method
 
 MOST_COMPONENTS = 10_000
 
@@ -26,20 +26,14 @@ def as_counts(weights: Array) -> Array:
     return weights / weights[weights > 0].mean() if 0 < weights.max(initial=0) < 1 else weights
 
 
-def method_named(name: str) -> Method:
-    if not isinstance(name, str) or name not in METHODS:
-        raise InputError(f'There is no method "{name}". {suggestion(str(name), METHODS)}')
-    return METHODS[name]
-
-
-def component_count(components: Any, method: Method) -> int:
+def params_for(method: Method, components: Any) -> Params:
     if not method.has_components:
-        return 1
+        return Params(None, 1)
     if not isinstance(components, int | np.integer) or not 1 <= components <= MOST_COMPONENTS:
         raise InputError(
             f"components is {components!r}. Give a whole number from 1 to {MOST_COMPONENTS:,}."
         )
-    return int(components)
+    return Params(int(components), int(components))
 
 
 def checked_seed(seed: Any) -> int:

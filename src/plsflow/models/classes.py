@@ -1,21 +1,20 @@
 """From predicted indicator columns to classes."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from plsflow.errors import InputError, listing
+from plsflow.methods.interface import Method
 from plsflow.solvers.arrays import Array, Index, reciprocal
 
 # Indicators are of size 1, so squared distances this close differ by rounding alone.
 _TIE = 1e-13
 
 
-def refuse_opls_of_many(methods: Collection[str], indicators: int) -> None:
-    if "opls" in methods and indicators > 1:
+def refuse_too_many(method: Method, indicators: int) -> None:
+    if method.two_classes_only and indicators > 1:
         raise InputError(
-            f"opls separates two classes, and the response has {indicators}. Use the method"
-            ' "pls", or compare two classes at a time.'
+            f"{method.name} separates two classes, and the response has {indicators}. Use the"
+            ' method "pls", or compare two classes at a time.'
         )
 
 

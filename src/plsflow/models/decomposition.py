@@ -6,9 +6,9 @@ import numpy as np
 import xarray as xr
 
 from plsflow.errors import InputError, counted
+from plsflow.labelling import labelled
 from plsflow.metadata import attributes
 from plsflow.models.inputs import Given
-from plsflow.models.labelling import labelled
 from plsflow.models.responses import Responses
 from plsflow.preprocessing.chain import Chain, Table
 from plsflow.preprocessing.recipes import Written, one_chain

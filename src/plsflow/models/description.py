@@ -3,40 +3,39 @@
 import numpy as np
 
 from plsflow.errors import counted, listing
-from plsflow.models.labelling import Variables
-from plsflow.models.solving import Fitted, Plan
+from plsflow.labelling import Variables
+from plsflow.methods.linear import Solved, in_data_units
+from plsflow.models.solving import Fit, Plan
 from plsflow.solvers.arrays import Array, reciprocal
-from plsflow.solvers.methods import METHODS
-from plsflow.solvers.solution import Solution
+from plsflow.solvers.centring import Training
+from plsflow.solvers.solution import Factors, Solution
 
 
-def model_variables(fitted: Fitted) -> Variables:
-    training, solution = fitted.training, fitted.solution
-    coefficients, intercept = fitted.equation()
+def model_variables(fit: Fit) -> Variables:
+    training = fit.training
     variables: Variables = {
-        "coefficients": (("component", "variable", "response"), coefficients),
-        "intercept": (("component", "response"), intercept),
         "x_mean": (("variable",), training.x.mean),
         "x_multipliers": (("variable",), training.multipliers),
         "y_mean": (("response",), training.y.mean),
         "y_multipliers": (("response",), training.y_scale),
+    }
+    if isinstance(fit.regressor, Solved):
+        variables |= _equations(training, fit.regressor.solution)
+    if fit.kept is not None:
+        variables["selected"] = (("variable",), fit.kept > 0)
+    return variables | state_variables(fit.states)
+
+
+def _equations(training: Training, solution: Solution) -> Variables:
+    coefficients = in_data_units(solution.coefficients, training)
+    variables: Variables = {
+        "coefficients": (("component", "variable", "response"), coefficients),
+        "intercept": (("component", "response"), training.y.mean - training.x.mean @ coefficients),
         "rank": ((), solution.found),
         **solution.extras,
     }
     if factors := solution.factors:
-        squares = factors.x_scores**2 @ training.weights
-        x_total, y_total = (
-            training.lengths @ training.lengths,
-            training.y.squares * training.y_scale**2,
-        )
-        x_shares = squares * np.vecdot(factors.x_loadings, factors.x_loadings) / (x_total or 1)
-        y_shares = squares[:, None] * factors.y_loadings**2 * reciprocal(y_total)
-        if "inner_coefficients" in solution.extras:
-            # Canonical loadings belong to u, so what X explains of Y comes from the fit itself.
-            errors = [
-                training.weights @ (training.Y - training.Z @ B) ** 2 for B in solution.coefficients
-            ]
-            y_shares = -np.diff([y_total, *errors], axis=0) * reciprocal(y_total)
+        x_shares, y_shares = explained_shares(training, solution, factors)
         variables |= {
             "x_scores": (("sample", "component"), factors.x_scores.T),
             "y_scores": (("sample", "component"), factors.y_scores.T),
@@ -48,10 +47,22 @@ def model_variables(fitted: Fitted) -> Variables:
             "y_explained": (("component", "response"), y_shares),
         }
     if "standard_error" in solution.extras:
-        variables |= _significance(coefficients[0], solution)
-    if fitted.kept is not None:
-        variables["selected"] = (("variable",), fitted.kept > 0)
-    return variables | state_variables(fitted.states)
+        variables |= classical_tests(coefficients[0], solution)
+    return variables
+
+
+def explained_shares(
+    training: Training, solution: Solution, factors: Factors
+) -> tuple[Array, Array]:
+    """Of X (component) and of Y (component, response)."""
+    squares = factors.x_scores**2 @ training.weights
+    x_total, y_total = training.lengths @ training.lengths, training.y.squares * training.y_scale**2
+    x_shares = squares * np.vecdot(factors.x_loadings, factors.x_loadings) / (x_total or 1)
+    if "inner_coefficients" not in solution.extras:
+        return x_shares, squares[:, None] * factors.y_loadings**2 * reciprocal(y_total)
+    # Canonical loadings belong to u, so what X explains of Y comes from the fit itself.
+    errors = [training.weights @ (training.Y - training.Z @ B) ** 2 for B in solution.coefficients]
+    return x_shares, -np.diff([y_total, *errors], axis=0) * reciprocal(y_total)
 
 
 def state_variables(states: list[Array]) -> Variables:
@@ -62,7 +73,7 @@ def state_variables(states: list[Array]) -> Variables:
     }
 
 
-def _significance(coefficients: Array, solution: Solution) -> Variables:
+def classical_tests(coefficients: Array, solution: Solution) -> Variables:
     from scipy.special import fdtrc, stdtr
 
     error, freedom, f_value = (
@@ -77,46 +88,37 @@ def _significance(coefficients: Array, solution: Solution) -> Variables:
     }
 
 
-def by_response(pieces: list[Variables]) -> Variables:
-    joined: Variables = {}
-    for name, (dims, _) in pieces[0].items():
-        if all(name in piece for piece in pieces):
-            arrays = [piece[name][1] for piece in pieces]
-            if "response" in dims:
-                joined[name] = (dims, np.concatenate(arrays, axis=dims.index("response")))
-            else:
-                joined[name] = ((*dims, "response"), np.stack(arrays, axis=-1))
-    return joined
-
-
-def fit_notes(plan: Plan, fitted: Fitted) -> list[str]:
-    training, found, names = fitted.training, fitted.solution.found, fitted.names
+def fit_notes(plan: Plan, fit: Fit) -> list[str]:
+    training, names = fit.training, fit.names
     notes = []
     if (constant := training.x.squares == 0).any():
         notes.append(
-            f"Constant variables get no coefficient: {listing(fitted.axis.labels[constant])}."
+            f"Constant variables get no coefficient: {listing(fit.axis.labels[constant])}."
         )
     if (constant := training.y.squares == 0).any():
         notes.append(
             f"Constant responses are predicted as that constant: {listing(names[constant])}."
         )
-    if lacking := fitted.lacking:
+    if lacking := fit.lacking:
         notes.append(
             f"{counted(lacking, 'sample lacks', 'samples lack')} a value of {listing(names)}, and"
             " cannot shape that model."
         )
-    if not METHODS[plan.method].has_components:
+    if not isinstance(fit.regressor, Solved):
+        return notes
+    found = fit.regressor.solution.found
+    if plan.params.components is None:
         if found < (varying := np.count_nonzero(training.lengths)):
             notes.append(
                 f"The {varying} variables have rank {found}, so least squares has many solutions."
                 " This is the one of minimum norm."
             )
-    elif found < plan.components:
+    elif found < plan.params.components:
         notes.append(
             f"The data hold only {counted(found, 'component')} for {listing(names)}: their rank is"
             " reached, or nothing is left to explain. Larger counts give the same model."
         )
-    for component in fitted.solution.unconverged:
+    for component in fit.regressor.solution.unconverged:
         notes.append(
             f"NIPALS did not converge on component {component}. With complete data, the method"
             ' "pls" finds it directly.'

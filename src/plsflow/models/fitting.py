@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from plsflow.labelling import Variables, by_response, labelled
 from plsflow.labels import Labels
 from plsflow.metadata import attributes
-from plsflow.models.arguments import component_count, frequencies, method_named
-from plsflow.models.description import by_response, fit_notes, model_variables
+from plsflow.methods import method_named
+from plsflow.models.arguments import frequencies, params_for
+from plsflow.models.data import Data
+from plsflow.models.description import fit_notes, model_variables
 from plsflow.models.inputs import Given
-from plsflow.models.labelling import Variables, labelled
 from plsflow.models.responses import Responses
-from plsflow.models.solving import Data, Fitted, Plan, response_sets, solve
-from plsflow.models.units import units_of
+from plsflow.models.solving import Fit, Plan, response_sets, solve
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.recipes import Written, one_chain
 from plsflow.solvers.arrays import Array
@@ -38,18 +39,16 @@ def fit(
     frequencies. `groups` keeps rows together wherever the model must hold some out: in variable
     selection, and for the limits of `predict`.
     """
-    plan = Plan(
-        one_chain(recipe), method, component_count(components, method_named(method)), scale_y
-    )
+    chosen = method_named(method)
+    plan = Plan(one_chain(recipe), chosen, params_for(chosen, components), scale_y)
     given = Given.of(X, "X")
-    raw = given.table()
-    data = Data(plan.chain.head.apply(raw), Responses.of(Y, given), frequencies(weights, given))
-    if (shared := given.links(groups)) or plan.chain.selects:
-        data = replace(data, units=units_of(raw.samples, shared, raw.values))
-    return fit_plan(plan, data, raw.axis, named=given.columns is not None)
+    raw, responses = given.table(), Responses.of(Y, given)
+    units = given.linked(raw.values, groups)
+    data = Data(plan.chain.head.apply(raw), responses, frequencies(weights, given), units)
+    return _labelled_fit(plan, data, raw.axis, named=given.columns is not None)
 
 
-def fit_plan(plan: Plan, data: Data, input_axis: Axis, named: bool = True) -> xr.Dataset:
+def _labelled_fit(plan: Plan, data: Data, input_axis: Axis, named: bool) -> xr.Dataset:
     """The labelled model. If responses have their own scores, every array is by response."""
     sets = response_sets(plan, data.responses)
     pieces, notes = [], []
@@ -60,19 +59,20 @@ def fit_plan(plan: Plan, data: Data, input_axis: Axis, named: bool = True) -> xr
         notes += fit_notes(plan, fitted)
     variables = pieces[0] if len(pieces) == 1 else by_response(pieces)
     variables |= _training_record(plan, data, fitted)
+    counts = np.arange(1, (plan.params.components or 1) + 1)
     labels: dict[str, Labels | Axis] = {
-        "component": np.arange(1, plan.components + 1),
+        "component": counts,
         "sample": data.table.samples,
         "variable": fitted.axis,
         "response": data.responses.names,
     }
     if plan.chain.changing:
         labels["input_variable"] = input_axis
-    if plan.method == "opls":
-        labels["orthogonal"] = np.arange(1, plan.components)
+    if any("orthogonal" in dims for dims, _ in variables.values()):
+        labels["orthogonal"] = counts[:-1]
     attrs = attributes(
         notes,
-        method=plan.method,
+        method=plan.method.name,
         recipe=plan.chain.spec(),
         scale_y=bool(plan.scale_y),
         classes=data.responses.classes,
@@ -81,19 +81,17 @@ def fit_plan(plan: Plan, data: Data, input_axis: Axis, named: bool = True) -> xr
     return labelled(variables, attrs, **labels)
 
 
-def _training_record(plan: Plan, data: Data, fitted: Fitted) -> Variables:
+def _training_record(plan: Plan, data: Data, fitted: Fit) -> Variables:
     """The model's own copy of its data, from which diagnostics and limits are worked out later."""
     offset: Array
     if plan.chain.tail.changing:
         dim, X, offset = "head_variable", data.table.values.copy(), np.zeros(len(data.table.axis))
     else:
         dim, X, offset = "variable", fitted.training.x.values, fitted.training.x.mean
-    record: Variables = {
+    return {
         "training_x": (("sample", dim), X),
         "training_offset": ((dim,), offset),
         "training_y": (("sample", "response"), data.responses.values.copy()),
         "training_weights": (("sample",), data.weights.copy()),
+        "training_units": (("sample",), data.units),
     }
-    if data.units is not None:
-        record["training_units"] = (("sample",), data.units)
-    return record

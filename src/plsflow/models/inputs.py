@@ -9,9 +9,10 @@ import xarray as xr
 
 from plsflow.errors import InputError, listing
 from plsflow.labels import Labels, plain
+from plsflow.models.units import content_of, linked
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Table
-from plsflow.solvers.arrays import Array
+from plsflow.solvers.arrays import Array, Index
 from plsflow.solvers.threads import in_parallel, workers
 
 
@@ -19,7 +20,7 @@ from plsflow.solvers.threads import in_parallel, workers
 class Given:
     """A two-dimensional input, with whatever labels it came with.
 
-    `shared` holds its `id` and `group` coordinates, if some rows have the same.
+    `ids` name the samples, where the rows' labels are more than their numbers, and may repeat.
     """
 
     values: Labels
@@ -27,17 +28,19 @@ class Given:
     columns: Labels | None = None
     extras: dict[str, Labels] = field(default_factory=dict)
     units: str = ""
-    shared: tuple[Labels, ...] = ()
+    ids: Labels | None = None
+    group: Labels | None = None
 
     @classmethod
     def of(cls, data: Any, name: str, across: str = "variable") -> "Given":
         if isinstance(data, xr.DataArray):
             given = cls._of_xarray(data, across)
         elif isinstance(data, pd.DataFrame):
-            given = cls(data.to_numpy(), plain(data.index), _column_labels(data.columns))
+            columns = _column_labels(data.columns)
+            given = cls(data.to_numpy(), plain(data.index), columns, ids=_ids(data.index))
         elif isinstance(data, pd.Series):
-            columns = None if data.name is None else _column_labels(pd.Index([data.name]))
-            given = cls(data.to_numpy(), plain(data.index), columns)
+            name_of = None if data.name is None else _column_labels(pd.Index([data.name]))
+            given = cls(data.to_numpy(), plain(data.index), name_of, ids=_ids(data.index))
         else:
             given = cls(_array(data, name))
         if given.values.ndim not in (1, 2) or not given.values.size:
@@ -65,10 +68,12 @@ class Given:
             str(k): plain(v.values) for k, v in coordinates.items() if v.dims == (dim,) and k != dim
         }
         units = coordinates[dim].attrs.get("units", "") if dim in coordinates else ""
-        linking = (coordinates[name] for name in ("id", "group") if name in coordinates)
-        by_row = (own.values for own in linking if own.dims == data.dims[:1])
-        shared = tuple(labels for labels in by_row if len(set(labels.tolist())) < len(labels))
-        return cls(data.values, rows, columns, extras, units, shared)
+        by_row = {k: v for k, v in coordinates.items() if v.dims == data.dims[:1]}
+        ids = rows
+        if "id" in by_row:
+            ids = None if by_row["id"].attrs.get("row_numbers") else by_row["id"].values
+        group = by_row["group"].values if "group" in by_row else None
+        return cls(data.values, rows, columns, extras, units, ids, group)
 
     def numbers(self, name: str) -> Array:
         try:
@@ -147,9 +152,19 @@ class Given:
             raise InputError(f"{name} has {values.shape[1]} columns. Give one value per sample.")
         return values[:, 0]
 
-    def links(self, groups: Any) -> list[Labels]:
-        """The labels whose equal values keep rows in one fold."""
-        return [*self.shared, *([] if groups is None else [self.per_sample(groups, "groups")])]
+    def groups(self, groups: Any) -> list[Labels]:
+        """Its own `group` coordinate and the caller's `groups`, of which it may lack either."""
+        own = [] if self.group is None else [self.group]
+        return own + ([] if groups is None else [self.per_sample(groups, "groups")])
+
+    def linked(self, X: Array, groups: Any) -> Index:
+        """Each row's unit. X is these values as numbers."""
+        return linked(self.ids, content_of(X), self.groups(groups))
+
+
+def _ids(index: "pd.Index[Any]") -> Labels | None:
+    """Whole numbers with no name are how pandas counts rows."""
+    return None if index.name is None and index.dtype.kind in "iu" else plain(index)
 
 
 @np.errstate(all="ignore")

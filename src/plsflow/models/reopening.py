@@ -6,23 +6,27 @@ import numpy as np
 import xarray as xr
 
 from plsflow.errors import InputError
+from plsflow.labelling import axis_of
 from plsflow.labels import plain
 from plsflow.metadata import facts
-from plsflow.models.labelling import axis_of
+from plsflow.methods import every_method
+from plsflow.methods.interface import Params
+from plsflow.methods.mean import MEAN
+from plsflow.models.data import Data
 from plsflow.models.responses import Responses
-from plsflow.models.solving import Data, Plan
+from plsflow.models.solving import Plan
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Table
 from plsflow.preprocessing.recipes import one_chain
 from plsflow.solvers.arrays import Array
-from plsflow.solvers.methods import METHODS
 
 
 def require_fit(model: object) -> None:
     """Refuse all but the whole result of `fit`."""
     if not isinstance(model, xr.Dataset) or "training_x" not in model:
         raise InputError(
-            "This needs the result of `fit`, which holds the training data. A saved model does not."
+            "This needs the result of `fit`, or the model of `calibrate`, which hold the training"
+            " data. A saved model does not."
         )
     if cut := [dim for dim in ("component", "response", "variable") if dim not in model.dims]:
         raise InputError(
@@ -35,7 +39,7 @@ def count_of(model: xr.Dataset, components: Any) -> int:
     """The count of components that the caller means. None is the largest."""
     require_fit(model)
     counts = model["component"].values
-    if components is None or not METHODS[facts(model)["method"]].has_components:
+    if components is None or not every_method()[facts(model)["method"]].has_components:
         return int(counts.max())
     if np.ndim(components) or components not in counts:
         held = f"1 to {counts.max()}" if len(counts) > 1 else f"only {counts[0]}"
@@ -43,10 +47,13 @@ def count_of(model: xr.Dataset, components: Any) -> int:
     return int(components)
 
 
-def plan_of(model: xr.Dataset) -> Plan:
-    known = facts(model)
-    count = max(1, int(model["component"].values.max()))
-    return Plan(one_chain(known["recipe"]), known["method"], count, known["scale_y"])
+def plan_of(model: xr.Dataset, count: int | None = None) -> Plan:
+    """By default with the largest count of components. A model with 0 is the mean."""
+    known, count = facts(model), count or int(model["component"].values.max())
+    method = every_method()[known["method"]] if count else MEAN
+    counted = method.has_components or not count
+    params = Params(count if counted else None, count, tuple(known.get("options", {}).items()))
+    return Plan(one_chain(known["recipe"]), method, params, known["scale_y"])
 
 
 def input_axis(model: xr.Dataset) -> Axis:
@@ -65,6 +72,5 @@ def data_of(model: xr.Dataset) -> Data:
     X = model["training_x"].values + model["training_offset"].values
     table = Table(X, plain(model["sample"].values), axis, bool(np.isnan(X).any()))
     names, classes = plain(model["response"].values), facts(model)["classes"]
-    units = model["training_units"].values if "training_units" in model else None
     responses = Responses(model["training_y"].values, names, classes)
-    return Data(table, responses, model["training_weights"].values, units)
+    return Data(table, responses, model["training_weights"].values, model["training_units"].values)

@@ -10,6 +10,7 @@ import xarray as xr
 
 from plsflow.errors import InputError, listing
 from plsflow.labels import Labels
+from plsflow.models.classes import memberships
 from plsflow.models.inputs import Given
 from plsflow.solvers.arrays import Array, Index
 
@@ -60,6 +61,17 @@ class Responses:
         shown = np.arange(len(labels) == 2, len(labels))
         values = np.where(np.isnan(codes)[:, None], np.nan, codes[:, None] == shown)
         return cls(values, np.array([f"{name}: {labels[k]}" for k in shown]), {name: labels})
+
+    @classmethod
+    def none(cls, samples: int) -> "Responses":
+        return cls(np.empty((samples, 0)), np.array([], dtype=str))
+
+    @property
+    def strata(self) -> Index:
+        """Each row's class, which folds share out evenly. Numbers are all of one."""
+        if not self.classes:
+            return np.zeros(len(self.values), dtype=np.intp)
+        return np.asarray(memberships(self.values).argmax(axis=1))
 
     def columns(self, index: Index | slice) -> "Responses":
         return replace(self, values=self.values[:, index], names=self.names[index])

@@ -14,29 +14,33 @@ from numpy.typing import NDArray
 from plsflow import __version__, storage
 from plsflow.errors import InputError
 from plsflow.metadata import attributes
-from plsflow.prediction.finished import Finished, finish
-from plsflow.prediction.heaps import heaps_are_sound
+from plsflow.methods.interface import Regressor
+from plsflow.prediction.model import Model
+from plsflow.prediction.trained import models_of_fit, refuse_other_count
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
-Model = xr.Dataset | xr.DataTree | str | PathLike[str]
+AnyModel = xr.Dataset | xr.DataTree | str | PathLike[str]
 
 
-def model_tree(models: Sequence[Finished], reading: dict[str, Any] | None = None) -> xr.DataTree:
+def model_tree(models: Sequence[Model], reading: dict[str, Any] | None = None) -> xr.DataTree:
     """`reading` holds the layout options with which new files of the same kind are read."""
-    groups = {f"model_{number}": model.to_dataset() for number, model in enumerate(models)}
-    root = xr.Dataset(attrs=attributes(reading=reading or {}))
-    root.attrs |= {
-        "format_version": FORMAT_VERSION,
-        "checksum": _checksum(root, [*groups.values()]),
-    }
-    return xr.DataTree.from_dict({"/": root, **groups})
+    groups = {"/": xr.Dataset(attrs=attributes(reading=reading or {}))}
+    for number, model in enumerate(models):
+        groups[f"/model_{number}"] = model.to_dataset()
+        if not model.equation:
+            groups |= model.pipeline.regressor.to_groups(f"/regressor_{number}")
+    tree = xr.DataTree.from_dict(groups)
+    # The lowest format that can hold the models, so that older releases read what they can.
+    version = 1 if all(model.equation for model in models) else FORMAT_VERSION
+    tree.attrs |= {"format_version": version, "checksum": _checksum(tree)}
+    return tree
 
 
-def _checksum(root: xr.Dataset, groups: Sequence[xr.Dataset]) -> str:
+def _checksum(tree: xr.DataTree) -> str:
     """NetCDF does not notice a changed value, so this covers every value and fact."""
     digest = hashlib.sha256()
-    for group in (root, *groups):
+    for group in _groups(tree).values():
         digest.update(group.attrs["plsflow"].encode())
         for name in sorted(map(str, group.variables)):
             digest.update(name.encode() + _content(group[name].values))
@@ -50,17 +54,17 @@ def _content(values: NDArray[Any]) -> bytes:
     return np.where(np.isnan(values), np.nan, values).astype("<f8").tobytes()
 
 
-def _groups(tree: xr.DataTree) -> list[xr.Dataset]:
-    return [tree.children[f"model_{n}"].to_dataset() for n in range(len(tree.children))]
+def _groups(tree: xr.DataTree) -> dict[str, xr.Dataset]:
+    """By path, with model_2 before model_10."""
+    nodes = sorted(tree.subtree, key=lambda node: (len(node.path), node.path))
+    return {node.path: node.to_dataset(inherit=False) for node in nodes}
 
 
 def save(
     model: xr.Dataset | xr.DataTree, path: str | PathLike[str], components: int | None = None
 ) -> None:
     """Write a model file, without the training data. `components` picks a count from `fit`'s."""
-    tree = (
-        model if isinstance(model, xr.DataTree) else model_tree(finished_models(model, components))
-    )
+    tree = model if isinstance(model, xr.DataTree) else model_tree(models_in(model, components))
     storage.save(tree, Path(path), {"versions": {"plsflow": __version__, "numpy": np.__version__}})
 
 
@@ -73,8 +77,6 @@ def load(path: str | PathLike[str]) -> xr.DataTree:
         f"{path} is damaged, or is not a plsflow model. Copy the model.nc again, or rerun the"
         " calibration."
     )
-    if not heaps_are_sound(path.read_bytes()):
-        raise damaged
     try:
         with storage.load_tree(path) as opened:
             version = int(opened.attrs["format_version"])
@@ -84,7 +86,7 @@ def load(path: str | PathLike[str]) -> xr.DataTree:
                     f" {FORMAT_VERSION}. Upgrade plsflow."
                 )
             tree = opened.load()
-        intact = tree.attrs["checksum"] == _checksum(tree.to_dataset(), _groups(tree))
+        intact = tree.attrs["checksum"] == _checksum(tree)
     except InputError:
         raise
     except (OSError, RuntimeError, LookupError, ValueError, AttributeError, TypeError) as error:
@@ -94,21 +96,30 @@ def load(path: str | PathLike[str]) -> xr.DataTree:
     return tree
 
 
-def finished_models(model: Model, components: int | None = None) -> list[Finished]:
+def models_in(model: AnyModel, components: int | None = None) -> list[Model]:
     """Each response's model, from the result of `fit` or `load`, one group of that, or a path."""
     if isinstance(model, xr.Dataset) and "training_x" in model:
-        return finish(model, components)
+        return models_of_fit(model, components)
     tree = load(model) if isinstance(model, str | PathLike) else model
-    one_group = isinstance(tree, xr.Dataset) and "projection" in tree
-    if not (one_group or (isinstance(tree, xr.DataTree) and "format_version" in tree.attrs)):
+    if isinstance(tree, xr.Dataset) and "projection" in tree and "coefficients" in tree:
+        models = [Model.from_dataset(tree)]
+    elif isinstance(tree, xr.DataTree) and "format_version" in tree.attrs:
+        models = _models(_groups(tree))
+    else:
         raise InputError(
             f"The first argument, of type {type(model).__name__}, is not a model. Pass the result"
             " of `fit` or `load`, or the path of a model file."
         )
-    groups = [tree] if isinstance(tree, xr.Dataset) else _groups(tree)
-    models = [Finished.from_dataset(group) for group in groups]
     if not models:
         raise InputError('This model comes from a run with no responses. Name some in "responses".')
-    if components is not None and any(own.target.count != components for own in models):
-        raise InputError("A saved model holds its chosen count only. Leave `components` out.")
+    refuse_other_count(models, components)
+    return models
+
+
+def _models(groups: dict[str, xr.Dataset]) -> list[Model]:
+    models = []
+    for path in (path for path in groups if path.startswith("/model_")):
+        apart = path.replace("model", "regressor")
+        regressor = Regressor.from_groups(groups, apart) if apart in groups else None
+        models.append(Model.from_dataset(groups[path], regressor))
     return models

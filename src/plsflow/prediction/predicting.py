@@ -5,41 +5,41 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from plsflow.diagnostics.predictor import Measures
-from plsflow.errors import InputError, suggestion
+from plsflow.errors import InputError, counted, suggestion
+from plsflow.labelling import Variables, by_response, labelled
 from plsflow.labels import Labels
 from plsflow.metadata import attributes, facts
 from plsflow.models import reopening
 from plsflow.models.classes import memberships
-from plsflow.models.description import by_response
-from plsflow.models.labelling import Variables, labelled
-from plsflow.prediction.finished import Finished
 from plsflow.prediction.matching import matched
-from plsflow.prediction.model_file import Model, finished_models
+from plsflow.prediction.model import Model
+from plsflow.prediction.model_file import AnyModel, models_in
 from plsflow.preprocessing.chain import Table
 from plsflow.solvers.threads import own_threads
 
 
 @own_threads()
-def predict(model: Model, X_new: Any, components: int | None = None) -> xr.Dataset:
+def predict(model: AnyModel, X_new: Any, components: int | None = None) -> xr.Dataset:
     """Predictions with 95% intervals, T2, Q and `in_domain`. Variables are matched by label.
 
     For a class response `predicted` is the class's number, and `predicted_class` its name.
     """
-    models = finished_models(model, components)
+    models = models_in(model, components)
     table = matched(X_new, models[0].input_axis, models[0].named)
-    pieces, scores = [], []
+    pieces: list[Variables] = []
+    scores = []
     for own in models:
-        measures = own.predictor.measure(table, head=own.target.plan.chain.head)
-        pieces.append(judged(own, measures))
-        scores += [memberships(measures.predicted)] if own.labels else []
+        measures = own.measure(table)
+        columns = own.judge(measures) | {"t2": measures.t2, "q": measures.q}
+        pieces.append({name: (("sample",), column) for name, column in columns.items()})
+        scores += [memberships(measures.predicted)] if own.classes else []
     variables = by_response(pieces)
     labels: dict[str, Labels] = {"sample": table.samples}
     labels["response"] = np.array([own.response for own in models])
-    classes = {own.response: own.labels for own in models if own.labels}
+    classes = {own.response: own.classes for own in models if own.classes}
     if classes:
         names = [
-            np.array(own.labels)[codes.astype(int)] if own.labels else np.full(len(codes), "")
+            np.array(own.classes)[codes.astype(int)] if own.classes else np.full(len(codes), "")
             for own, codes in zip(models, variables["predicted"][1].T, strict=True)
         ]
         variables["predicted_class"] = (("sample", "response"), np.stack(names, axis=1))
@@ -48,21 +48,12 @@ def predict(model: Model, X_new: Any, components: int | None = None) -> xr.Datas
     return labelled(variables, attributes(classes=classes), **labels)
 
 
-def judged(model: Finished, measures: Measures) -> Variables:
-    predicted = model.predictor.outcome(measures.predicted)[:, 0]
-    half_width = model.limits.half_width(measures.t2)
-    columns = {
-        "predicted": predicted,
-        "lower": predicted - half_width,
-        "upper": predicted + half_width,
-        "t2": measures.t2,
-        "q": measures.q,
-        "in_domain": model.limits.distance(measures.t2, measures.q) <= 1,
-    }
-    return {name: (("sample",), column) for name, column in columns.items()}
+def outside_the_domain(outside: int, total: int, noun: str) -> str:
+    verb = "is" if outside == 1 else "are"
+    return f"{outside:,} of {counted(total, noun)} {verb} outside the model's domain."
 
 
-def transform(model: Model, X: Any, response: str | None = None) -> xr.DataArray:
+def transform(model: AnyModel, X: Any, response: str | None = None) -> xr.DataArray:
     """The preprocessed X to which the equation applies: after all steps but scaling and selection.
 
     `response` says whose, where the responses have different recipes.
@@ -78,7 +69,7 @@ def transform(model: Model, X: Any, response: str | None = None) -> xr.DataArray
         }
         tables = {name: tables.get(name, tables[names[0]]) for name in names}
     else:
-        tables = {own.response: transformed(own, X) for own in finished_models(model)}
+        tables = {own.response: transformed(own, X) for own in models_in(model)}
     if response is not None and response not in tables:
         raise InputError(
             f'The model has no response "{response}". {suggestion(response, map(str, tables))}'
@@ -90,9 +81,9 @@ def transform(model: Model, X: Any, response: str | None = None) -> xr.DataArray
     return as_array(table)
 
 
-def transformed(model: Finished, X: Any) -> Table:
+def transformed(model: Model, X: Any) -> Table:
     raw = matched(X, model.input_axis, model.named)
-    return model.target.plan.chain.apply(raw, model.predictor.states)
+    return model.plan.chain.apply(raw, model.pipeline.states)
 
 
 def as_array(table: Table) -> xr.DataArray:

@@ -77,7 +77,7 @@ def assemble(samples: Samples) -> xr.Dataset:
         )
     coords: dict[str, Any] = {
         "sample": unique_names(samples.ids).astype(str) if repeats else ids,
-        "id": ("sample", ids),
+        "id": ("sample", ids, {} if samples.has_ids else {"row_numbers": 1}),
         "variable": ("variable", matrix.labels, {"units": matrix.units} if matrix.units else {}),
         "response": np.array(list(samples.responses), str),
     }

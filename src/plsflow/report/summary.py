@@ -5,34 +5,108 @@ import math
 from pathlib import Path
 from typing import Any
 
-from plsflow.report.results import Results
+from plsflow.errors import suggestion
+from plsflow.report.options import ReportOptions
+from plsflow.results import Results
+from plsflow.results.response import ResponseResults
+from plsflow.validation.merit import Merit
 
 
-def write_summary(results: Results, path: Path) -> None:
-    text = json.dumps(_strict(summary_of(results)), indent=2, ensure_ascii=False, allow_nan=False)
+def write_summary(results: Results, options: ReportOptions, path: Path) -> None:
+    text = json.dumps(summary_of(results, options), indent=2, ensure_ascii=False, allow_nan=False)
     path.write_text(text + "\n", "utf-8")
 
 
-def summary_of(results: Results) -> dict[str, Any]:
-    pca = results.pca
-    count = pca.facts["components"]
-    return {
-        "samples": results.facts["samples"],
-        "variables": results.facts["variables"],
-        "notes": results.notes
-        + [f"{own.name}: {note}" for own in results.responses for note in own.notes],
-        "validation": results.facts["validation"]["description"],
-        "responses": {
-            own.name: own.summary | {"units": own.units or None} for own in results.responses
+def summary_of(results: Results, options: ReportOptions) -> dict[str, Any]:
+    pca, responses = results.pca, results.responses
+    summary = {
+        "samples": {"train": int((~results.test).sum()), "test": int(results.test.sum())},
+        "variables": len(results.data.axis),
+        "notes": dataset_notes(results, options)
+        + [f"{own.name}: {note}" for own in responses for note in own.notes],
+        "validation": results.validation,
+        "responses": {own.name: _response(own, options) for own in responses},
+        "pca": {
+            "steps": pca.steps.label(),
+            "components": pca.components,
+            "rank": pca.rank,
+            "condition_number": pca.condition_number,
+            "explained": pca.explained[: pca.components].tolist(),
         },
-        "pca": pca.facts | {"explained": pca["explained"][:count].tolist()},
+    }
+    return dict(_strict(summary))
+
+
+def dataset_notes(results: Results, options: ReportOptions) -> list[str]:
+    """An option that names nothing here is no error, since it may serve other datasets."""
+    names = [response.name for response in results.responses]
+    asked = [("units", name, names) for name in options.units]
+    if options.colour_by:
+        colourings = [*names, "set", *["group"] * (results.group is not None)]
+        asked.append(("colour_by", options.colour_by, colourings))
+    return results.notes + [
+        f'report.{key} names "{name}", which this dataset lacks. {suggestion(name, known)}'
+        for key, name, known in asked
+        if name not in known
+    ]
+
+
+def _response(response: ResponseResults, options: ReportOptions) -> dict[str, Any]:
+    model, candidates, chance = response.model, response.candidates, response.significance
+    sets = vars(response.performance)
+    figures = {name: _figures(own) for name, own in sets.items() if own or name == "test"}
+    cv_error = candidates.standings.error[candidates.chosen] if candidates.standings else None
+
+    def figure(name: str, key: str) -> Any:
+        return figures.get(name, {}).get(key)
+
+    if response.classes:
+        errors = {
+            "balanced_error_cv": cv_error,
+            "accuracy_nested": figure("nested", "accuracy"),
+            "balanced_accuracy_nested": figure("nested", "balanced_accuracy"),
+            "accuracy_test": figure("test", "accuracy"),
+            "classes": response.classes,
+        }
+    else:
+        errors = {
+            "rmsec": figure("calibration", "rmse"),
+            "rmsecv": cv_error,
+            "rmse_nested": figure("nested", "rmse"),
+            "q2_nested": figure("nested", "r2"),
+            "rmsep": figure("test", "rmse"),
+            "rmsep_without_repeats": figure("test_without_repeats", "rmse"),
+        }
+    return {
+        "recipe": model.recipe,
+        "steps": model.steps.label(),
+        "method": model.method,
+        "components": model.components,
+        **({"options": model.options} if model.options else {}),
+        **errors,
+        "r2": chance.r2,
+        "q2": chance.q2,
+        "q2_cumulative": chance.q2_cumulative,
+        "permutation_p": chance.permutation_p,
+        "lowest_cv_error": chance.lowest_cv_error,
+        "figures": figures,
+        "verdict": response.verdict.outcome,
+        "attention": response.verdict.attention,
+        "units": options.units.get(response.name) or None,
     }
 
 
+def _figures(merit: Merit | None) -> dict[str, Any]:
+    """The ROC curves' points are for drawing, and would swamp the file."""
+    return {key: value for key, value in vars(merit).items() if key != "roc"} if merit else {}
+
+
 def _strict(value: Any) -> Any:
-    """JSON has no NaN. The ROC curves' points are for drawing, and would swamp the file."""
+    """Python's own numbers, with None for NaN, which JSON lacks."""
     if isinstance(value, dict):
-        return {k: _strict(v) for k, v in value.items() if not (k == "roc" and "auc" in value)}
+        return {key: _strict(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_strict(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    return value

@@ -13,7 +13,17 @@ from plsflow.readers.paths import expand
 from plsflow.running.layout import PACKAGE, ROOT
 
 # These only start the jobs. What they decide is in the requests, so editing them redoes nothing.
-_LAUNCHING = {"bundled", "cli", "config", "running", "sklearn", "snakemake", "click", "pyyaml"}
+_LAUNCHING = {
+    "bundled",
+    "calibration",
+    "cli",
+    "config",
+    "running",
+    "sklearn",
+    "snakemake",
+    "click",
+    "pyyaml",
+}
 _DRAWING = {"report", "matplotlib", "jinja2"}
 
 

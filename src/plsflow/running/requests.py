@@ -63,7 +63,7 @@ def dataset_requests(
         add(f"bootstrap/{shard}", chosen | {"draws": span})
     if dataset.validation.bootstrap:
         add("intervals", chosen | {"bootstrap": dataset.validation.bootstrap})
-    add("report", {"name": name, "config": _config(name, dataset, dumped)})
+    add("report", {"name": name, "config": dataset.config_as(name)})
     for file, source in _new_samples(dataset):
         new = source.model_dump(mode="json", exclude_defaults=True)
         add(f"predict/{file}", chosen | {"new": new}, inputs=inputs | checksums([source.file]))
@@ -93,11 +93,3 @@ def _shards(count: int, size: int) -> Iterator[tuple[int, list[int]]]:
 def _new_samples(dataset: Dataset) -> Iterator[tuple[str, Source]]:
     names = folder_names((source.file.stem for source in dataset.predict), "files to predict")
     return zip(names, dataset.predict, strict=True)
-
-
-def _config(name: str, dataset: Dataset, dumped: dict[str, Any]) -> dict[str, Any]:
-    """A config that repeats this dataset's analysis, with every default spelled out."""
-    read = set(ReadOptions.model_fields)
-    own = dataset.model_dump(mode="json", include=read, exclude_defaults=True)
-    shared = {key: dumped[key] for key in dumped if key not in {*read, "predict", "shard_size"}}
-    return {"datasets": {name: own}, **shared}

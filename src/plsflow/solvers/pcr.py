@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from plsflow.solvers.arrays import Array
 from plsflow.solvers.centring import Training
 from plsflow.solvers.solution import Factors, Solution, response_scores
 from plsflow.solvers.svd import leading_svd, numerical_rank, thin_svd
@@ -9,8 +10,8 @@ from plsflow.solvers.svd import leading_svd, numerical_rank, thin_svd
 _LARGE_CELLS = 2_000_000
 
 
-def solve(training: Training, components: int) -> Solution:
-    """B = P pinv(T) Y."""
+def principal_axes(training: Training, components: int) -> tuple[Array, Array]:
+    """Loadings (component, variable) and scores (component, sample), of those that Z has."""
     Z = training.rooted(training.Z)
     # The whole SVD keeps more digits in a wide table's last directions, but copies it thrice.
     values, Vt = leading_svd(Z, components)[:2] if Z.size > _LARGE_CELLS else thin_svd(Z, False)[1:]
@@ -20,7 +21,13 @@ def solve(training: Training, components: int) -> Solution:
     squares = scores**2 @ training.weights
     # Rounding leaves a trace of large components in small ones, which a far-out row would magnify.
     trace = np.tril((scores * training.weights) @ scores.T / squares, -1)
-    loadings, scores = loadings - trace @ loadings, scores - trace @ scores
+    return loadings - trace @ loadings, scores - trace @ scores
+
+
+def solve(training: Training, components: int) -> Solution:
+    """B = P pinv(T) Y."""
+    loadings, scores = principal_axes(training, components)
+    squares = scores**2 @ training.weights
     y_loadings = (scores * training.weights) @ training.Y / squares[:, None]
     y_scores = response_scores(training.Y, scores, y_loadings)
     return Solution.of(

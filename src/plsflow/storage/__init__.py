@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import netCDF4
 import numpy as np
@@ -48,8 +48,15 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+@runtime_checkable
+class Storable(Protocol):
+    def to_groups(self) -> Groups: ...
+
+
 def save(
-    thing: xr.Dataset | xr.DataTree | Groups, path: Path, provenance: dict[str, Any] | None = None
+    thing: xr.Dataset | xr.DataTree | Storable | Groups,
+    path: Path,
+    provenance: dict[str, Any] | None = None,
 ) -> None:
     """Groups are written one by one as they come, the root ("/") first."""
     groups: Groups
@@ -58,7 +65,7 @@ def save(
     elif isinstance(thing, xr.Dataset):
         groups = [("/", _streamed(thing) if "X" in thing else thing)]
     else:
-        groups = thing
+        groups = thing.to_groups() if isinstance(thing, Storable) else thing
     with replacing(path) as temporary, netCDF4.Dataset(temporary, "w") as file:
         for name, group in groups:
             _write(group, file if name == "/" else file.createGroup(name))
@@ -101,6 +108,17 @@ def load(path: Path) -> xr.Dataset:
 
 def load_tree(path: Path) -> xr.DataTree:
     return xr.open_datatree(path, **_LAZILY)
+
+
+@contextmanager
+def open_groups(path: Path) -> Iterator[dict[str, xr.Dataset]]:
+    """Each group by its path."""
+    groups = xr.open_groups(path, create_default_indexes=False, **_LAZILY)
+    try:
+        yield groups
+    finally:
+        for group in groups.values():
+            group.close()
 
 
 def as_tree(groups: Groups) -> xr.DataTree:

@@ -15,7 +15,7 @@ _RANDOMISATION_LEVEL = 0.01
 
 
 @dataclass(frozen=True)
-class Contest:
+class Losses:
     """One response's cross-validation. Candidates are in order of simplicity, the mean first.
 
     `loss` (candidate, block) and `counts` (block) are sums over blocks of rows. `press` is the
@@ -74,46 +74,46 @@ class Contest:
         return places
 
 
-def _simplest(contest: Contest) -> int:
-    return int(np.argmax(contest.ties))
+def _simplest(losses: Losses) -> int:
+    return int(np.argmax(losses.ties))
 
 
-def _minimum(contest: Contest) -> int:
-    return contest.best
+def _minimum(losses: Losses) -> int:
+    return losses.best
 
 
-def _onesigma(contest: Contest) -> int:
+def _onesigma(losses: Losses) -> int:
     """R's rule: the fewest components whose error, less one standard error, is below the best."""
-    ladder, n = contest.ladder, contest.counts.sum()
-    total = contest.total[ladder]
-    variance = np.maximum(total - contest.residual_sum[ladder] ** 2 / n, 0) / max(n - 1, 1)
-    within = np.sqrt(total / n) - np.sqrt(variance / n) < np.sqrt(contest.total[contest.best] / n)
-    return int(ladder[np.argmax(within | (ladder == contest.best))])
+    ladder, n = losses.ladder, losses.counts.sum()
+    total = losses.total[ladder]
+    variance = np.maximum(total - losses.residual_sum[ladder] ** 2 / n, 0) / max(n - 1, 1)
+    within = np.sqrt(total / n) - np.sqrt(variance / n) < np.sqrt(losses.total[losses.best] / n)
+    return int(ladder[np.argmax(within | (ladder == losses.best))])
 
 
-def _randomisation(contest: Contest) -> int:
+def _randomisation(losses: Losses) -> int:
     """Van der Voet's test: the fewest components whose losses could be the best's, swapped."""
-    ladder = contest.ladder
-    differences = contest.loss[ladder] - contest.loss[contest.best]
-    signs = np.random.default_rng(contest.seed).choice([-1.0, 1.0], (differences.shape[1], 999))
+    ladder = losses.ladder
+    differences = losses.loss[ladder] - losses.loss[losses.best]
+    signs = np.random.default_rng(losses.seed).choice([-1.0, 1.0], (differences.shape[1], 999))
     count = (differences @ signs >= differences.sum(axis=1, keepdims=True)).sum(axis=1)
     return int(
-        ladder[np.argmax(((count + 0.5) / 1000 > _RANDOMISATION_LEVEL) | (ladder == contest.best))]
+        ladder[np.argmax(((count + 0.5) / 1000 > _RANDOMISATION_LEVEL) | (ladder == losses.best))]
     )
 
 
-def _wold_q2(contest: Contest) -> int:
+def _wold_q2(losses: Losses) -> int:
     """Add components while each one's PRESS is below 0.9 of the previous model's training error."""
-    ladder = contest.ladder
+    ladder = losses.ladder
     if len(ladder) == 1:
         return 0
     last = int(ladder[-1])
-    if contest.sequential_ratios and (ratios := contest.sequential_ratios(last)) is not None:
+    if losses.sequential_ratios and (ratios := losses.sequential_ratios(last)) is not None:
         significant = ratios < _WOLD_RATIO
     else:
-        before = contest.fit_errors(last)[: len(ladder) - 1]
-        significant = contest.press[ladder[1:]] < _WOLD_RATIO * before
-    if not contest.ties[0]:
+        before = losses.fit_errors(last)[: len(ladder) - 1]
+        significant = losses.press[ladder[1:]] < _WOLD_RATIO * before
+    if not losses.ties[0]:
         # Spectra often open with a component of mere baseline. Stopping there would deny a model
         # that clearly exists.
         significant[: np.argmax(significant)] = True
@@ -129,9 +129,9 @@ RULES = {
 }
 
 
-def choose(contest: Contest, rule: str) -> int:
-    if not contest.counts.any():
-        return int(np.argmax(contest.eligible))
+def choose(losses: Losses, rule: str) -> int:
+    if not losses.counts.any():
+        return int(np.argmax(losses.eligible))
     # With a fixed count, only the recipe and the method are left to choose.
-    fixed = not contest.eligible[0] and rule != "simplest"
-    return RULES["minimum" if fixed else rule](contest)
+    fixed = not losses.eligible[0] and rule != "simplest"
+    return RULES["minimum" if fixed else rule](losses)

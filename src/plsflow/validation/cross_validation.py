@@ -7,19 +7,22 @@ import pandas as pd
 import xarray as xr
 
 from plsflow.errors import InputError, counted, listing
+from plsflow.labelling import Variables, labelled
 from plsflow.metadata import attributes
+from plsflow.methods import method_named
+from plsflow.methods.interface import Params
 from plsflow.models import classes
-from plsflow.models.arguments import checked_seed, component_count, frequencies, method_named
+from plsflow.models.arguments import checked_seed, frequencies, params_for
+from plsflow.models.data import Data
 from plsflow.models.inputs import Given
-from plsflow.models.labelling import Variables, labelled
 from plsflow.models.responses import Responses
-from plsflow.models.units import units_of
 from plsflow.preprocessing.chain import Table
 from plsflow.preprocessing.recipes import Written, one_chain
 from plsflow.solvers.arrays import Array, Index, Mask, reciprocal
 from plsflow.solvers.threads import own_threads
 from plsflow.validation import held_out
-from plsflow.validation.partitions import Schedule, dealt, fold_count
+from plsflow.validation.partitions import Partition
+from plsflow.validation.schemes import random_folds
 
 
 @own_threads()
@@ -40,32 +43,26 @@ def cross_validate(
     `folds` is a count, "loo", or one label per sample. With a count, rows of one id, one group
     or identical predictors share a fold; the other two are taken literally.
     """
-    count, chain = component_count(components, method_named(method)), one_chain(recipe)
+    chosen, chain = method_named(method), one_chain(recipe)
+    last = params_for(chosen, components)
+    grid = [Params(count, count) for count in range(1, last.components or 0)] + [last]
     given = Given.of(X, "X")
     raw, responses, weights = given.table(), Responses.of(Y, given), frequencies(weights, given)
-    units = None
-    if _is_count(folds) or chain.selects:
-        units = units_of(raw.samples, given.links(groups), raw.values, checked_seed(seed))
-    labels, notes = fold_labels(folds, given, responses, units)
-
-    table, Y = chain.head.apply(raw), responses.values
-    schedule = Schedule.of(labels[None], weights)
-    setting = held_out.Setting(table, chain.tail, count, scale_y, units)
-    problem, entries = (setting, [method], Y, Y.shape[1], schedule.folds), schedule.entries[0]
+    linking = _is_count(folds) or chain.selects
+    units = given.linked(raw.values, groups) if linking else np.arange(len(weights))
+    data = Data(chain.head.apply(raw), responses, weights, units)
+    labels, notes = fold_labels(folds, given, data, seed)
+    search = held_out.Search(chain.tail, {chosen: grid}, scale_y)
+    predicted, codes = held_out.by_row(search, data, Partition(labels))
     variables: Variables = {"fold": (("sample",), labels)}
-    if responses.classes:
-        predicted, codes = held_out.classifications(*problem)[method]
-        variables |= _class_errors(codes[:, 0, entries], responses, weights)
-    else:
-        predicted = held_out.predictions(*problem)[method]
-    predicted = predicted.take(entries, axis=2)
-    variables |= _errors(predicted, Y, weights)
+    if codes is not None:
+        variables |= _class_errors(codes.astype(np.intp), responses, weights)
+    variables |= _errors(predicted, responses.values, weights)
+    notes += _notes(data.table, labels, predicted, responses)
     return labelled(
         variables,
-        attributes(
-            notes + _notes(table, labels, predicted, responses), method=method, recipe=chain.spec()
-        ),
-        component=np.arange(1, count + 1),
+        attributes(notes, method=method, recipe=chain.spec()),
+        component=np.arange(1, len(grid) + 1),
         sample=raw.samples,
         response=responses.names,
     )
@@ -75,14 +72,11 @@ def _is_count(folds: Any) -> bool:
     return folds is None or isinstance(folds, int | np.integer)
 
 
-def fold_labels(
-    folds: Any, given: Given, responses: Responses, units: Index | None
-) -> tuple[Index, list[str]]:
+def fold_labels(folds: Any, given: Given, data: Data, seed: Any) -> tuple[Index, list[str]]:
+    """From the argument `folds`. Labels in it are joined to the `given` rows."""
     notes: list[str] = []
-    if units is not None and _is_count(folds):
-        count, notes = fold_count(folds, int(units.max()) + 1, len(units), "folds")
-        strata = classes.memberships(responses.values).argmax(axis=1) if responses.classes else None
-        labels = dealt(units, max(count, 1), strata)
+    if _is_count(folds):
+        labels, notes = random_folds(data, folds, checked_seed(seed))
     elif isinstance(folds, str | float):
         if folds != "loo":
             raise InputError(f'folds is {folds!r}. Give a count, "loo", or one label per sample.')

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from plsflow.errors import InputError, counted
-from plsflow.solvers.arrays import Array, Index
+from plsflow.solvers.arrays import Array, Index, Mask
 from plsflow.solvers.engine import Folds, RowSets
 
 DEFAULT_FOLDS = 10
@@ -68,6 +68,22 @@ def contiguous(units: Index, folds: int, by_last_row: bool = False) -> Index:
     ordered = in_row_order(units, by_last_row)
     blocks: Index = ordered * folds // (ordered.max() + 1)
     return blocks
+
+
+@dataclass(frozen=True)
+class Partition:
+    """Each row's fold, or -1. Going `forward`, each but the first trains on those before it."""
+
+    labels: Index
+    forward: bool = False
+
+    @property
+    def folds(self) -> range:
+        return range(self.forward, self.labels.max() + 1)
+
+    def trains(self, fold: int) -> Mask:
+        others = self.labels < fold if self.forward else self.labels != fold
+        return (self.labels >= 0) & others
 
 
 @dataclass(frozen=True)

@@ -2,29 +2,32 @@
 
 import numpy as np
 
-from plsflow.models.solving import Fitted, Plan
+from plsflow.methods.linear import Solved
+from plsflow.models.solving import Fit, Plan
 from plsflow.solvers.arrays import Array, Index, Mask, leading_direction, reciprocal, row_blocks
 
 
 def applies(plan: Plan) -> bool:
     """It is defined for Wold's PLS. It never refits the recipe, so a selection would flatter it."""
-    return plan.method in ("pls", "pls1", "nipals") and not plan.chain.selects
+    return plan.method.sequential and not plan.chain.selects
 
 
-def press_ratios(fitted: Fitted, columns: slice, partition: Index) -> Array | None:
+def press_ratios(fit: Fit, partition: Index) -> Array | None:
     """For each component, its PRESS over the training sum of squares before it.
 
     The components before it come from all rows, and the folds are not centred again. None if
     cells are missing.
     """
-    training, factors = fitted.training, fitted.solution.factors
+    assert isinstance(fit.regressor, Solved)
+    training, columns, solution = fit.training, fit.columns, fit.regressor.solution
+    factors = solution.factors
     assert factors is not None
     X, Y, weights = training.x.values * training.multipliers, training.Y.copy(), training.weights
     if np.isnan(X).any() or np.isnan(Y).any():
         return None
     folds = np.unique(partition[partition >= 0])
     ratios = np.ones(len(factors.x_scores))
-    for a, scores in enumerate(factors.x_scores[: fitted.solution.found]):
+    for a, scores in enumerate(factors.x_scores[: solution.found]):
         press = sum(
             _press(X, Y, weights, partition == folds[some, None])[columns].sum()
             for some in row_blocks(len(folds), Y.shape[1] * sum(X.shape), cells=4_000_000)

@@ -8,14 +8,14 @@ from plsflow.solvers.arrays import Array
 from plsflow.solvers.engine import linear_paths, pls_paths
 from plsflow.solvers.engine.batch import Batch, Columns
 from plsflow.solvers.engine.folds import Folds, RowSets
-from plsflow.solvers.methods import Method
+from plsflow.solvers.solver import Solver
 from plsflow.solvers.threads import own_threads
 
 __all__ = ["Batch", "Columns", "Folds", "RowSets", "held_out"]
 
 
 @own_threads()
-def held_out(batch: Batch, method: Method, gaps: bool = False) -> Array:
+def held_out(batch: Batch, method: Solver, gaps: bool = False) -> Array:
     """Predictions (component, column of Y, evaluated row), with the folds' rows end to end.
 
     `gaps` says that X or Y has missing cells, which the method must then be able to skip.

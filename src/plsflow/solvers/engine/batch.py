@@ -121,6 +121,13 @@ class Batch:
         multipliers = self.rescale(spread.sd) if self.rescale else np.ones_like(spread.squares)
         return multipliers if self.kept is None else multipliers * self.kept[part]
 
+    def rescale_of(self, fold: int) -> Rescale | None:
+        """With the fold's selection of variables."""
+        if self.kept is None:
+            return self.rescale
+        kept, rescale = self.kept[fold], self.rescale or np.ones_like
+        return lambda sd: rescale(sd) * kept
+
     def y_scale(self, spread: Spread) -> Array | None:
         """As (fold, target, response). Scaling matters only among joint responses."""
         if not self.scale_y or self.joint == 1:

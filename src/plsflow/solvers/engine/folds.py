@@ -56,6 +56,12 @@ class Folds:
     left_out: RowSets
     evaluated: RowSets
 
+    @classmethod
+    def whole(cls, weights: Array) -> "Folds":
+        """One fold, which trains on all rows and evaluates them too."""
+        rows = np.arange(len(weights))
+        return cls(weights, RowSets.of([rows[:0]]), RowSets.of([rows]))
+
     def __len__(self) -> int:
         return len(self.left_out)
 
@@ -70,6 +76,14 @@ class Folds:
         weights = self.weights.copy()
         weights[self.left_out[fold]] = 0
         return weights
+
+    def training_sums(self, values: Array) -> Array:
+        """Each fold's weighted sums of values (sample, column), as (fold, column)."""
+        weighted = values * self.weights[:, None]
+        running = np.cumsum(weighted[self.left_out.rows], axis=0)
+        running = np.concatenate([np.zeros((1, values.shape[1])), running])
+        sums: Array = weighted.sum(axis=0) - np.diff(running[self.left_out.starts], axis=0)
+        return sums
 
     def subset(self, folds: Iterable[int]) -> "Folds":
         folds = list(folds)

@@ -11,7 +11,9 @@ from plsflow.solvers.engine.batch import Batch, Columns
 from plsflow.solvers.engine.mlr_closed import ClosedForm
 from plsflow.solvers.engine.normal_equations import Systems
 from plsflow.solvers.engine.pcr_secular import Secular
-from plsflow.solvers.methods import METHODS, Method
+from plsflow.solvers.mlr import solve as solve_mlr
+from plsflow.solvers.pcr import solve as solve_pcr
+from plsflow.solvers.solver import Solver
 from plsflow.solvers.svd import triangular_factor
 from plsflow.solvers.symmetric import load_for
 from plsflow.solvers.threads import blas_threads, in_parallel, on_all_cores
@@ -32,7 +34,7 @@ def pcr(batch: Batch, out: Array) -> None:
     samples, variables = batch.x.raw.shape
     if len(remaining) > 1 and variables > 1.5 * samples and not batch.scaled:
         batch = replace(batch, x=_narrowed(batch))
-    refit_each(batch, METHODS["pcr"], remaining, out)
+    refit_each(batch, Solver(solve_pcr, "pcr"), remaining, out)
 
 
 def _narrowed(batch: Batch) -> Columns:
@@ -62,10 +64,10 @@ def mlr(batch: Batch, out: Array) -> None:
     for path in reversed(paths) if small_folds or spanned else paths:
         if len(remaining):
             remaining = path(remaining)
-    refit_each(batch, METHODS["mlr"], remaining, out)
+    refit_each(batch, Solver(solve_mlr, "mlr", has_components=False), remaining, out)
 
 
-def refit_each(batch: Batch, method: Method, folds: Index, out: Array) -> None:
+def refit_each(batch: Batch, method: Solver, folds: Index, out: Array) -> None:
     _each(batch, folds, lambda fold: refit.predict(batch, method, fold, out))
 
 

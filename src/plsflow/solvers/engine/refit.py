@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from plsflow.solvers.arrays import Array, reciprocal
-from plsflow.solvers.centring import Rescale, Training
+from plsflow.solvers.centring import Training
 from plsflow.solvers.engine.batch import Batch
-from plsflow.solvers.methods import Method
 from plsflow.solvers.nipals import scores_with_gaps
+from plsflow.solvers.solver import Solver
 
 
-def predict(batch: Batch, method: Method, fold: int, out: Array) -> None:
+def predict(batch: Batch, method: Solver, fold: int, out: Array) -> None:
     weights = batch.folds.weights_of(fold)
     rows, evaluated = np.flatnonzero(weights), batch.folds.evaluated
     # The evaluated rows ride along without weight, and so are centred to the last digit.
@@ -21,7 +21,7 @@ def predict(batch: Batch, method: Method, fold: int, out: Array) -> None:
     width = batch.joint if method.joint or method.per_response else Y.shape[1]
     for first in range(0, Y.shape[1], width):
         columns = slice(first, first + width)
-        training = Training.of(X, Y[:, columns], weights, _rescale(batch, fold), batch.scale_y)
+        training = Training.of(X, Y[:, columns], weights, batch.rescale_of(fold), batch.scale_y)
         training = replace(training, inherited=batch.x.inherited)
         solution, Z = method.solve(training, batch.components), training.Z[len(rows) :]
         if (factors := solution.factors) and np.isnan(Z).any():
@@ -34,10 +34,3 @@ def predict(batch: Batch, method: Method, fold: int, out: Array) -> None:
             predictions = solution.coefficients.mT @ Z.T
         unscaled = predictions * reciprocal(training.y_scale)[:, None] + training.y.mean[:, None]
         out[:, columns, evaluated.span(fold)] = unscaled
-
-
-def _rescale(batch: Batch, fold: int) -> Rescale | None:
-    if batch.kept is None:
-        return batch.rescale
-    kept, rescale = batch.kept[fold], batch.rescale or np.ones_like
-    return lambda sd: rescale(sd) * kept

@@ -1,0 +1,61 @@
+"""What fitting, validating and permuting find of one recipe's candidates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+import xarray as xr
+
+from plsflow.analysis.candidates import CandidateList
+from plsflow.labels import Labels
+from plsflow.records import Coordinate, Dims, Record
+from plsflow.solvers.arrays import Array, Index
+
+Responses = Annotated[Labels, Coordinate("response")]
+
+
+class TrainingErrors(Record):
+    """Each candidate's mean loss and residual sum of squares on the rows that it was fitted to."""
+
+    candidates: CandidateList
+    responses: Responses
+    loss: Annotated[Array, Dims("candidate", "response")]
+    squares: Annotated[Array, Dims("candidate", "response")]
+
+
+class HeldOutLosses(Record):
+    """Sums over held-out rows, averaged over the repeats, at each level of nesting.
+
+    `loss` (candidate, response, level, block) is large, and is read one response at a time.
+    """
+
+    responses: Responses
+    levels: Annotated[Index, Coordinate("level")]
+    loss: xr.Variable
+    press: Annotated[Array, Dims("candidate", "response", "level")]
+    residual_sum: Annotated[Array, Dims("candidate", "response", "level")]
+    count: Annotated[Array, Dims("response", "level", "block")]
+
+    @classmethod
+    def none(cls, responses: Labels) -> "HeldOutLosses":
+        """Where nothing could be held out."""
+        sums, count = np.empty((0, len(responses), 0)), np.empty((len(responses), 0, 0))
+        return cls(responses, np.arange(0), xr.Variable((), np.nan), sums, sums, count)
+
+
+class ShuffledLosses(Record):
+    """The lowest mean loss over the candidates, for each shuffle of one shard."""
+
+    responses: Responses
+    lowest_loss: Annotated[Array, Dims("shuffle", "response")]
+
+
+@dataclass(frozen=True)
+class RecipeScores:
+    """All that the stages made of one named recipe."""
+
+    svd: xr.DataTree
+    training: TrainingErrors
+    held_out: HeldOutLosses
+    shuffled: Sequence[ShuffledLosses] = ()

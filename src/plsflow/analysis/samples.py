@@ -1,0 +1,103 @@
+"""A dataset's training rows and responses, as the stages need them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+
+from plsflow.analysis.stored import StoredRows
+from plsflow.labelling import axis_of
+from plsflow.labels import plain
+from plsflow.metadata import facts
+from plsflow.models.responses import Responses
+from plsflow.models.units import content_ranks, linked
+from plsflow.solvers.arrays import Array, Index, Mask
+
+
+@dataclass(frozen=True)
+class ResponseSet:
+    """Responses that can share a model: all the numeric ones, or one class response.
+
+    `places` are their numbers in the dataset, and `classes` the classes.
+    """
+
+    places: list[int]
+    names: list[str]
+    classes: list[str]
+
+    def responses(self, Y: Array) -> Responses:
+        """From values or class codes (sample, all the dataset's responses)."""
+        if self.classes:
+            return Responses.indicators(Y[:, self.places[0]], self.names[0], self.classes)
+        return Responses(Y[:, self.places], np.array(self.names))
+
+    @property
+    def width(self) -> int:
+        return len(self.places) if len(self.classes) < 3 else len(self.classes)
+
+    def columns(self, place: int) -> slice:
+        first = self.places.index(place)
+        return slice(0, self.width) if self.classes else slice(first, first + 1)
+
+
+class Samples:
+    """The dataset of the `ingest` stage. Arrays are over the training rows, but for `all_...`."""
+
+    def __init__(self, data: xr.Dataset) -> None:
+        self.data, self.facts = data, facts(data)
+        self.test: Mask = data["test"].values.astype(bool)
+        self.train = np.flatnonzero(~self.test)
+        self.all_weights: Array = data["weight"].values
+        self.weights = self.all_weights[self.train]
+        self.all_y: Array = data["Y"].values
+        self.Y = self.all_y[self.train]
+        self.units: Index = data["unit"].values[self.train]
+        self.names = [str(name) for name in data["response"].values]
+        classes = self.facts.get("classes", {})
+        numeric = [place for place, name in enumerate(self.names) if name not in classes]
+        self.numeric_responses = self.Y[:, numeric]
+        self.response_sets = [
+            *([ResponseSet(numeric, [self.names[p] for p in numeric], [])] if numeric else []),
+            *(ResponseSet([self.names.index(k)], [k], labels) for k, labels in classes.items()),
+        ]
+
+    def set_of(self, place: int) -> ResponseSet:
+        return next(own for own in self.response_sets if place in own.places)
+
+    @cached_property
+    def all_rows(self) -> StoredRows:
+        data, names = self.data, plain(self.data["sample"].values)
+        return StoredRows(
+            data["X"], np.arange(len(names)), names, axis_of(data), self.facts["gaps"]
+        )
+
+    @cached_property
+    def training_rows(self) -> StoredRows:
+        return self.all_rows.subset(self.train) if self.test.any() else self.all_rows
+
+    def spread(self, values: NDArray[Any]) -> NDArray[Any]:
+        """From the training rows to all rows, with NaN or False for the test rows."""
+        blank = False if values.dtype == bool else np.nan
+        whole = np.full((len(self.test), *values.shape[1:]), blank)
+        whole[self.train] = values
+        return whole
+
+
+def linked_units(data: xr.Dataset, rows: Index, together: bool = True) -> Index:
+    """Number the sets of these rows that share a group or, if `together`, an id or predictors."""
+    groups = [data["group"].values[rows]] if "group" in data.variables else []
+    ids = data["id" if together else "sample"].values[rows] if facts(data)["has_ids"] else None
+    content: Index = np.arange(len(rows))
+    if together:
+        content = content_ranks(data["sketch"].values[rows], data["fingerprint"].values[rows])
+    return linked(ids, content, groups)
+
+
+def strata(data: xr.Dataset) -> Index:
+    """Each row's class in the first class response, which every split shares out evenly."""
+    for name in facts(data).get("classes", {}):
+        return np.asarray(np.nan_to_num(data["Y"].sel(response=name).values), dtype=np.intp)
+    return np.zeros(data.sizes["sample"], dtype=np.intp)

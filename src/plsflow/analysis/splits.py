@@ -1,0 +1,46 @@
+"""A dataset's folds, which every recipe shares."""
+
+from typing import Annotated
+
+import numpy as np
+
+from plsflow.labels import Labels
+from plsflow.records import Coordinate, Dims, Record
+from plsflow.solvers.arrays import Index
+from plsflow.validation.partitions import Partition
+
+PerRow = Annotated[Index, Dims("sample")]
+_MOST_REFITTED_FOLDS = 250
+
+
+class Splits(Record):
+    """Over the training rows. In every array, -1 marks a row that takes no part.
+
+    Each partition has a level: 0 for the final choice, and k for the choice inside outer fold
+    k - 1. Losses are summed over the rows of each block. The units are in random order.
+    """
+
+    samples: Annotated[Labels, Coordinate("sample")]
+    partitions: Annotated[Index, Dims("partition", "sample")]
+    levels: Annotated[Index, Dims("partition")]
+    outer_fold: PerRow
+    blocks: PerRow
+    units: PerRow
+    forward: bool
+    description: str | None
+    notes: list[str]
+
+    @property
+    def validated(self) -> bool:
+        """False if the samples are too few to hold any out."""
+        return len(self.partitions) > 0
+
+    @property
+    def outer(self) -> Partition:
+        return Partition(self.outer_fold, self.forward)
+
+    def refitted(self, level: int) -> Index:
+        """The level's first partition or, if its folds are too many, the outer folds in it."""
+        labels: Index = self.partitions[np.argmax(self.levels == level)]
+        many = labels.max() >= _MOST_REFITTED_FOLDS
+        return np.where(labels >= 0, self.outer_fold, -1) if many else labels

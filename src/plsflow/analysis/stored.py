@@ -1,0 +1,46 @@
+"""Rows of an X that may be on disk, and too many to load."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import xarray as xr
+
+from plsflow.labels import Labels
+from plsflow.preprocessing.axis import Axis
+from plsflow.preprocessing.chain import Chain, Table
+from plsflow.solvers.arrays import Index
+from plsflow.storage import row_spans
+
+_NO_STEPS = Chain()
+
+
+@dataclass(frozen=True)
+class StoredRows:
+    """The rows of X that `index` numbers, in rising order."""
+
+    X: xr.DataArray
+    index: Index
+    samples: Labels
+    axis: Axis
+    gaps: bool
+
+    def blocks(self, head: Chain = _NO_STEPS) -> Iterator[Table]:
+        for span in row_spans(self.X):
+            first, last = np.searchsorted(self.index, [span.start, span.stop])
+            if last > first:
+                values = self.X.variable[span].values
+                if last - first < len(values):
+                    values = values[self.index[first:last] - span.start]
+                yield head.apply(Table(values, self.samples[first:last], self.axis, self.gaps))
+
+    def whole(self, head: Chain = _NO_STEPS) -> Table:
+        axis, start, gaps = head.axis_after(self.axis), 0, False
+        values = np.empty((len(self.index), len(axis)))
+        for block in self.blocks(head):
+            values[start : start + len(block.values)] = block.values
+            start, gaps = start + len(block.values), gaps or block.gaps
+        return Table(values, self.samples, axis, gaps)
+
+    def subset(self, rows: Index) -> "StoredRows":
+        return replace(self, index=self.index[rows], samples=self.samples[rows])

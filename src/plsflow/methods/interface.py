@@ -1,0 +1,94 @@
+"""What the rest of plsflow asks of a method, and of the regressor that it fits."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from plsflow.methods.space import LatentSpace
+from plsflow.records import Record
+from plsflow.solvers.arrays import Array, spans
+from plsflow.solvers.centring import Training
+from plsflow.solvers.engine import Batch
+
+
+@dataclass(frozen=True)
+class Params:
+    """One point of a method's grid. `complexity` counts in components, and ranks the candidates."""
+
+    components: int | None
+    complexity: float
+    options: tuple[tuple[str, float], ...] = ()
+
+    @property
+    def label(self) -> str:
+        return ", ".join(f"{name} {value:g}" for name, value in self.options)
+
+
+@dataclass(frozen=True)
+class Size:
+    """What a grid may depend on. `components` is the most to try."""
+
+    samples: int
+    rank: int
+    responses: int
+    components: int
+
+
+class Regressor(Record):
+    """Fitted numbers that predict. A model file stores its fields, under its class's name."""
+
+    def predict(self, X: Array) -> Array:
+        """As (sample, column), from X before centring and column scaling."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Method:
+    """A subclass gives `fit`, and may give more. The defaults treat each response alone."""
+
+    name: str
+    label: str
+    _: KW_ONLY
+    has_components: bool = True
+    joint: bool = False  # the responses shape each other's models
+    per_response: bool = True  # responses cannot share a fit unless it is joint
+    takes_gaps: bool = False
+    two_classes_only: bool = False
+    sequential: bool = False  # SIMCA's cumulative Q2 is defined for it
+
+    # Whether sums and cross-products settle the fit, so that a few rows can stand for many.
+    needs_sums_only: ClassVar[bool] = False
+    domain_components: ClassVar[int] = 10
+
+    def grid(self, size: Size) -> list[Params]:
+        """The candidates of a search."""
+        if not self.has_components:
+            return [Params(None, size.rank)]
+        return [Params(count, count) for count in range(1, size.components + 1)]
+
+    def fit(self, training: Training, params: Params) -> Regressor:
+        raise NotImplementedError
+
+    def space(self, training: Training, regressor: Regressor) -> LatentSpace:
+        """Where T2 and Q are measured: by default, on the leading principal components."""
+        return LatentSpace.principal(training, self.domain_components)
+
+    def held_out(self, batch: Batch, grid: Sequence[Params], gaps: bool) -> Array:
+        """Predictions (candidate, column of Y, evaluated row), by default from a fit in each fold.
+
+        `gaps` says that X or Y has missing cells, as only a method that takes them is told.
+        """
+        X, Y, folds = batch.x.raw, batch.y.raw, batch.folds
+        out = np.empty((len(grid), Y.shape[1], len(folds.evaluated.rows)))
+        for fold in range(len(folds)):
+            weights, new = folds.weights_of(fold), X[folds.evaluated[fold]]
+            for columns in spans(Y.shape[1], batch.joint if self.joint else 1):
+                training = Training.of(
+                    X, Y[:, columns], weights, batch.rescale_of(fold), batch.scale_y
+                )
+                for place, params in enumerate(grid):
+                    predicted = self.fit(training, params).predict(new)
+                    out[place, columns, folds.evaluated.span(fold)] = predicted.T
+        return out

@@ -1,0 +1,132 @@
+"""One response's model: all that prediction needs, and one group of a model file."""
+
+from dataclasses import dataclass, fields
+from typing import Any, TypeVar
+
+import numpy as np
+import xarray as xr
+
+from plsflow.diagnostics.limits import LEVELS, Domain, Intervals
+from plsflow.labelling import Variables, axis_of, labelled
+from plsflow.metadata import attributes, facts
+from plsflow.methods.interface import Regressor
+from plsflow.methods.linear import Linear
+from plsflow.methods.space import LatentSpace
+from plsflow.models import reopening
+from plsflow.models.description import state_variables
+from plsflow.models.pipeline import Measures, Pipeline
+from plsflow.models.solving import Plan
+from plsflow.preprocessing.axis import Axis
+from plsflow.preprocessing.chain import Table
+from plsflow.records import Record
+
+_Part = TypeVar("_Part", bound=Record)
+
+
+@dataclass(frozen=True)
+class Model:
+    """`classes` are those of a class response. `named` says that the inputs had column labels."""
+
+    response: Any
+    classes: list[str]
+    plan: Plan
+    input_axis: Axis
+    axis: Axis
+    pipeline: Pipeline
+    domain: Domain
+    intervals: Intervals
+    named: bool = True
+
+    @property
+    def equation(self) -> Linear | None:
+        regressor = self.pipeline.regressor
+        return regressor if isinstance(regressor, Linear) else None
+
+    @property
+    def columns(self) -> list[Any]:
+        """What the regressor predicts: the response, or indicators. Two classes need only one."""
+        shown = self.classes[1:] if len(self.classes) == 2 else self.classes
+        return [f"{self.response}: {label}" for label in shown] or [self.response]
+
+    def measure(self, raw: Table) -> Measures:
+        return self.pipeline.measure(raw, self.plan.chain.head)
+
+    def judge(self, measures: Measures) -> dict[str, Any]:
+        """Each row's prediction with its interval, and whether the row is in domain."""
+        predicted = self.pipeline.outcome(measures.predicted)
+        half_width = self.intervals.half_width(measures.t2)
+        return {
+            "predicted": predicted,
+            "lower": predicted - half_width,
+            "upper": predicted + half_width,
+            "in_domain": self.domain.distance(measures.t2, measures.q) <= 1,
+        }
+
+    def to_dataset(self) -> xr.Dataset:
+        """Without the regressor, unless that is an equation."""
+        pipeline, plan = self.pipeline, self.plan
+        variables = state_variables(pipeline.states)
+        for part in (pipeline.space, self.domain, self.intervals):
+            variables |= part.variables()
+        if self.equation:
+            variables |= _equation_variables(self.equation)
+        if pipeline.centroids is not None:
+            variables["centroids"] = (("class", "response"), pipeline.centroids)
+        attrs = attributes(
+            response=self.response,
+            method=plan.method.name,
+            options=dict(plan.params.options),
+            recipe=plan.chain.spec(),
+            scale_y=plan.scale_y,
+            classes={self.response: self.classes} if self.classes else {},
+            named=self.named,
+        )
+        return labelled(
+            variables,
+            attrs,
+            component=np.array([1 if plan.params.components is None else plan.params.components]),
+            variable=self.axis,
+            input_variable=self.input_axis,
+            response=np.array(self.columns),
+            level=LEVELS,
+        )
+
+    @classmethod
+    def from_dataset(cls, group: xr.Dataset, regressor: Regressor | None = None) -> "Model":
+        known, plan = facts(group), reopening.plan_of(group)
+        arrays = {str(name): variable.values for name, variable in group.variables.items()}
+
+        def part(kind: type[_Part]) -> _Part:
+            return kind(**{own.name: arrays.get(own.name) for own in fields(kind)})
+
+        space, slopes = part(LatentSpace), arrays.get("gap_slopes")
+        regressor = regressor or Linear(
+            arrays["coefficients"][0],
+            space.x_mean,
+            arrays["y_mean"],
+            None if slopes is None else space,
+            slopes,
+        )
+        states = reopening.states_of(group)
+        return cls(
+            known["response"],
+            known["classes"].get(known["response"], []),
+            plan,
+            reopening.input_axis(group),
+            axis_of(group),
+            Pipeline(plan.chain.tail, states, space, regressor, arrays.get("centroids")),
+            part(Domain),
+            part(Intervals),
+            known["named"],
+        )
+
+
+def _equation_variables(equation: Linear) -> Variables:
+    variables: Variables = {
+        "coefficients": (("component", "variable", "response"), equation.coefficients[None]),
+        "intercept": (("component", "response"), equation.intercept[None]),
+        "y_mean": (("response",), equation.y_mean),
+    }
+    if equation.gap_slopes is not None:
+        variables["gap_slopes"] = (("direction", "response"), equation.gap_slopes)
+    return variables

@@ -1,0 +1,59 @@
+"""Apply each variant's leading row steps to the training rows, once.
+
+The result has a group for each distinct head of steps. The learned steps travel on in the root's
+list of variants, to be fitted in each fold.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import xarray as xr
+
+from plsflow.analysis.samples import Samples
+from plsflow.labelling import labelled
+from plsflow.metadata import attributes
+from plsflow.preprocessing.auto import automatic
+from plsflow.preprocessing.chain import Chain
+from plsflow.preprocessing.columns import Impute
+from plsflow.preprocessing.recipes import variants
+from plsflow.preprocessing.regridding import Interpolate
+from plsflow.storage import Streamed
+
+
+def preprocess(data: xr.Dataset, recipe: Any) -> Iterator[tuple[str, xr.Dataset | Streamed]]:
+    samples = Samples(data)
+    rows, spectral = samples.training_rows, samples.facts["spectral"]
+    chains = automatic(rows.axis, spectral) if recipe == "auto" else variants(recipe)
+    notes = []
+    if rows.gaps:
+        filled = [_filling_gaps(chain, spectral, always=recipe == "auto") for chain in chains]
+        if filled != chains:
+            how = (
+                "from their neighbours in the spectrum"
+                if spectral
+                else "with each fold's training means"
+            )
+            notes.append(f"Missing predictor cells are filled in {how}.")
+        chains = filled
+    heads = {head: f"head_{n}" for n, head in enumerate(dict.fromkeys(c.head for c in chains))}
+    listed = [(heads[chain.head], chain.spec()) for chain in chains]
+    coordinates = {"sample": rows.samples, "weight": ("sample", samples.weights)}
+    yield "/", xr.Dataset(coords=coordinates, attrs=attributes(notes, variants=listed))
+    for head, name in heads.items():
+        gaps = rows.gaps and not any(isinstance(step, Interpolate) for step in head.steps)
+        group = labelled(
+            {}, attributes(steps=head.spec(), gaps=gaps), variable=head.axis_after(rows.axis)
+        )
+        yield name, Streamed(group, (block.values for block in rows.blocks(head)))
+
+
+def _filling_gaps(chain: Chain, spectral: bool, always: bool) -> Chain:
+    """Fill gaps before the first step that cannot take them. If none, the method decides later."""
+    stops = [not step.takes_gaps for step in chain.steps]
+    place = stops.index(True) if any(stops) else 0
+    filled = any(isinstance(step, Impute | Interpolate) for step in chain.steps[: place or None])
+    if (filled and not (stops and stops[0])) or not (always or any(stops)):
+        return chain
+    filler = Interpolate() if spectral else Impute()
+    return replace(chain, steps=(*chain.steps[:place], filler, *chain.steps[place:]))

@@ -1,0 +1,108 @@
+"""The parts of the results that belong to the dataset rather than to one response."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from plsflow.analysis.losses import RecipeScores
+from plsflow.analysis.options import ModelOptions
+from plsflow.analysis.samples import Samples
+from plsflow.analysis.splits import Splits
+from plsflow.analysis.training import unsupervised_set
+from plsflow.analysis.variants import imputing
+from plsflow.diagnostics.samples import sample_diagnostics
+from plsflow.errors import counted
+from plsflow.metadata import facts, notes
+from plsflow.methods.space import LatentSpace
+from plsflow.models.decomposition import dependencies
+from plsflow.models.pipeline import Projector
+from plsflow.preprocessing.chain import Chain
+from plsflow.preprocessing.recipes import one_chain
+from plsflow.results import DataAsRead, Pca, TriedRecipe
+from plsflow.solvers.arrays import Array, reciprocal
+from plsflow.solvers.centring import Training, centre
+from plsflow.stages.select import space
+
+_PCA_SHARE = 0.95
+
+
+def dataset_notes(
+    samples: Samples, splits: Splits, recipes: Mapping[str, RecipeScores]
+) -> list[str]:
+    sentences = notes(samples.data) + splits.notes
+    sentences += [note for own in recipes.values() for note in notes(own.svd.to_dataset())]
+    if repeats := int(samples.data["repeats_training"].values.sum()):
+        sentences.append(
+            f"{counted(repeats, 'test sample repeats', 'test samples repeat')} a training sample's"
+            " predictors, id or group. The test error is also given without such repeats."
+        )
+    rows = samples.training_rows
+    if len(rows.index) > len(rows.axis):
+        table = unsupervised_set(rows, Chain(), np.ones(len(rows.index))).data.table
+        sentences += [
+            f"The predictors are exactly dependent: {own}." for own in dependencies(table)
+        ]
+    return list(dict.fromkeys(sentences))
+
+
+def tried(recipes: Mapping[str, RecipeScores]) -> list[TriedRecipe]:
+    return [
+        TriedRecipe(name, [one_chain(steps) for _, steps in facts(own.svd.dataset)["variants"]])
+        for name, own in recipes.items()
+    ]
+
+
+def data_as_read(samples: Samples) -> DataAsRead:
+    rows, known = samples.training_rows, samples.facts
+    shown = space.shown_rows(rows)
+    raw = rows.subset(shown).whole().values
+    return DataAsRead(
+        rows.axis, raw, samples.train[shown], known["file"], known["layout"], known["spectral"]
+    )
+
+
+def principal_components(
+    samples: Samples, recipes: Mapping[str, RecipeScores], options: ModelOptions
+) -> Pca:
+    """Of the first recipe's first variant."""
+    svd = next(iter(recipes.values())).svd.children["variant_0"].to_dataset(inherit=False)
+    chain = one_chain(facts(svd)["recipe"]).without_selection()
+    chain = imputing(chain) if samples.training_rows.gaps else chain
+    rank, cumulative = int(svd["rank"].values), svd["cumulative"].values
+    enough = max(2, int(np.searchsorted(cumulative, _PCA_SHARE)) + 1)
+    count = max(1, min(options.components or min(enough, options.max_components), rank))
+
+    rows = unsupervised_set(samples.training_rows, chain, samples.weights)
+    data, rescale = rows.data, chain.rescale(chain.axis_after(samples.training_rows.axis))
+    table, states = chain.tail.learn(data.table, data.weights)
+    training = Training.of(table.values, data.responses.values, data.weights, rescale, False)
+    projector = Projector(chain.tail, states, LatentSpace.principal(training, count))
+    # With no response this is the run's result, so every component is kept for export.
+    alone = not samples.names
+    measures = space.measure_all(
+        samples, projector, chain, count if alone else space.DRAWN_COMPONENTS
+    )
+    diagnostics = sample_diagnostics(projector, data, measures.rows(samples.train), samples.weights)
+    condition = float(svd["condition_number"].values)
+    return Pca(
+        steps=chain,
+        components=count,
+        rank=rank,
+        condition_number=condition if np.isfinite(condition) else None,
+        singular_values=svd["singular_values"].values,
+        explained=svd["explained"].values,
+        cumulative=cumulative,
+        space=space.view(samples, projector, chain, measures, diagnostics),
+        cross_covariance=None if rows.condensed else _cross_covariance(samples, training.Z),
+        scores=measures.scores if alone else None,
+        loadings=projector.space.reconstruction.T if alone else None,
+    )
+
+
+def _cross_covariance(samples: Samples, Z: Array) -> Array | None:
+    """The singular values of X'Y, as covariances with autoscaled responses."""
+    if not samples.numeric_responses.size:
+        return None
+    y, weights = centre(samples.numeric_responses, samples.weights), samples.weights
+    cross = (np.nan_to_num(y.values).T * weights) @ Z * reciprocal(y.sd)[:, None]
+    return np.asarray(np.linalg.svd(cross, compute_uv=False) / max(weights.sum() - 1, 1))

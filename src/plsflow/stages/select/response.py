@@ -1,0 +1,165 @@
+"""Fit, validate and describe one response's winner."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from plsflow.analysis.samples import Samples
+from plsflow.analysis.training import TrainingSets
+from plsflow.diagnostics import refits
+from plsflow.diagnostics.samples import training_diagnostics
+from plsflow.diagnostics.variables import importance_in
+from plsflow.models import classes
+from plsflow.models.description import fit_notes
+from plsflow.models.pipeline import Pipeline
+from plsflow.models.solving import Target
+from plsflow.prediction.model import Model
+from plsflow.results.response import (
+    ChosenModel,
+    Performance,
+    Predictions,
+    ResponseResults,
+    Selection,
+    Significance,
+)
+from plsflow.solvers.arrays import Mask
+from plsflow.stages.select import description, space, validating
+from plsflow.stages.select.choosing import (
+    Choice,
+    as_error,
+    candidate_results,
+    sequential_ratios,
+    target_of,
+)
+from plsflow.stages.select.validating import Predicted
+from plsflow.stages.select.verdict import judge
+from plsflow.validation.merit import Merit, RegressionMerit, class_merit, regression_merit
+
+
+def finalise(choice: Choice, sets: TrainingSets) -> tuple[Model, ResponseResults]:
+    samples, splits, place = sets.samples, sets.splits, choice.place
+    name, labels = samples.names[place], samples.set_of(place).classes
+    target = target_of(choice.table, choice.chosen, sets, place, choice.options)
+    plan = target.plan
+
+    # Refits come first, so that their copies of X are gone when the final fit makes its own.
+    held = validated = nested = None
+    if splits.validated:
+        held = refits.held_out(target, sets.of(plan), splits.outer)
+        validated = validating.cross_validated(target, sets, held).on_all_rows(samples)
+    if held and len(choice.winners) > 1:
+        nested = validating.nested(choice, sets, held).on_all_rows(samples)
+    significance = _significance(choice, target, sets)
+
+    training = sets.of(plan)
+    fit = target.fit(training.data)
+    pipeline = Pipeline.of(plan, fit, training.data)
+    measures = space.measure_all(samples, pipeline, plan.chain)
+    final = Predicted(measures.predicted, pipeline.outcome(measures.predicted))
+    performance = _performance(samples, place, final, validated, nested)
+
+    domain, intervals = refits.limits(target, pipeline, training, held)
+    intervals = replace(intervals, margin=intervals.margin * _optimism(performance))
+    axes = samples.all_rows.axis, fit.axis
+    model = Model(name, labels, plan, *axes, pipeline, domain, intervals, samples.facts["named"])
+    predictions = Predictions(
+        samples.all_y[:, place],
+        **model.judge(measures),
+        cross_validated=validated.outcome if validated else None,
+        nested=nested.outcome if nested else None,
+    )
+
+    diagnostics = training_diagnostics(target, pipeline, training, measures.rows(samples.train))
+    jackknife = selection = None
+    if held and model.equation:
+        jackknife = validating.jackknife(target, sets, model.equation.coefficients, held)
+    if fit.kept is not None:
+        selection = Selection(fit.kept > 0, np.mean(held.used, axis=0) if held else None)
+    notes = fit_notes(plan, fit) if choice.chosen else []
+    if labels:
+        notes += classes.scarcity_notes(training.Y, samples.weights, labels)
+    importance, flags = importance_in(fit), diagnostics.flagged
+    return model, ResponseResults(
+        name=name,
+        classes=labels,
+        model=_chosen_model(choice, target),
+        verdict=judge(
+            choice, splits, performance, significance, predictions.in_domain[samples.test], flags
+        ),
+        notes=notes,
+        performance=performance,
+        significance=significance,
+        predictions=predictions,
+        candidates=candidate_results(choice, bool(labels)),
+        space=space.view(samples, pipeline, plan.chain, measures, diagnostics),
+        selection=selection,
+        equation=description.equation(model, fit, jackknife),
+        importance=importance,
+        components=description.components(samples, training, fit, measures),
+        opls=description.opls(fit, measures),
+        blocks=description.block_shares(model, fit, importance),
+    )
+
+
+def _performance(
+    samples: Samples,
+    place: int,
+    final: Predicted,
+    validated: Predicted | None,
+    nested: Predicted | None,
+) -> Performance:
+    def merit(predicted: Predicted | None, rows: Mask) -> Merit | None:
+        reference, weights = samples.all_y[:, place], samples.all_weights * rows
+        if not predicted:
+            return None
+        if samples.set_of(place).classes:
+            scores = classes.memberships(predicted.columns)
+            return class_merit(reference, predicted.outcome, scores, weights)
+        return regression_merit(reference, predicted.outcome, weights)
+
+    test, repeats = samples.test, samples.data["repeats_training"].values
+    return Performance(
+        calibration=merit(final, ~test),
+        test=merit(final, test),
+        test_without_repeats=merit(final, test & ~repeats) if repeats.any() else None,
+        cross_validated=merit(validated, ~test),
+        nested=merit(nested, ~test),
+    )
+
+
+def _optimism(performance: Performance) -> float:
+    """By how much the choice has flattered the winner's own cross-validation."""
+    nested, own = performance.nested, performance.cross_validated
+    if isinstance(nested, RegressionMerit) and isinstance(own, RegressionMerit) and own.rmse:
+        return max(1.0, nested.rmse / own.rmse)
+    return 1.0
+
+
+def _chosen_model(choice: Choice, target: Target) -> ChosenModel:
+    own, recipe = choice.table.candidates[choice.chosen], choice.table.recipe_names[choice.chosen]
+    if not choice.chosen:
+        recipe = "none"
+    elif recipe == "auto" or len(choice.table.recipes[recipe].svd.children) > 1:
+        recipe = f"{recipe}: {own.chain.label()}"
+    params = own.params
+    return ChosenModel(recipe, own.chain, own.method.name, params.components, dict(params.options))
+
+
+def _significance(choice: Choice, target: Target, sets: TrainingSets) -> Significance:
+    samples, place, chosen = sets.samples, choice.place, choice.chosen
+    squares = choice.table.gather(lambda own: own.training.squares[:, place])
+    total, q2, cumulative, p, lowest = squares[0], None, None, None, None
+    shuffled = as_error(choice.table.lowest_shuffled(place), bool(sets.responses.classes))
+    if losses := choice.losses.get(0):
+        if total > 0:
+            variance = total / (samples.weights @ ~np.isnan(samples.Y[:, place]))
+            q2 = 1 - losses.press[chosen] / losses.counts.sum() / variance
+            ratios = sequential_ratios(target, sets, 0)
+            cumulative = None if ratios is None else 1 - float(np.prod(ratios))
+        lowest = as_error(
+            losses.total[losses.best] / losses.counts.sum(), bool(sets.responses.classes)
+        )
+        if len(shuffled):
+            p = (1 + np.count_nonzero(shuffled <= lowest * (1 + 1e-7))) / (1 + len(shuffled))
+    r2 = 1 - squares[chosen] / total if total > 0 else None
+    return Significance(r2, q2, cumulative, p, lowest, shuffled)

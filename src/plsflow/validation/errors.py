@@ -1,0 +1,72 @@
+"""The errors of candidates on the rows that some folds evaluate."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from plsflow.methods.mean import MEAN, NO_COMPONENTS
+from plsflow.models import classes
+from plsflow.models.data import Data
+from plsflow.preprocessing.chain import Chain
+from plsflow.solvers.arrays import Array, Index
+from plsflow.solvers.engine import Folds
+from plsflow.validation import held_out
+from plsflow.validation.held_out import Search
+
+_THE_MEAN = Search(Chain(), {MEAN: [NO_COMPONENTS]})
+
+
+@dataclass(frozen=True)
+class Errors:
+    """Weighted, as (candidate, response of each target, evaluated row). 0 where unknown.
+
+    The loss is the squared residual or, for classes, a row's share in the balanced error.
+    """
+
+    loss: Array
+    squares: Array
+    residuals: Array
+
+
+def errors(
+    search: Search, data: Data, width: int, folds: Folds, mean: bool, final: Index | None = None
+) -> Iterator[Errors]:
+    """For the `mean` if asked, then for each method. Y is targets of `width` columns each.
+
+    `final` are the rows that the final choice judges, if the folds serve other choices too.
+    """
+    Y, rows = data.responses.values, folds.evaluated.rows
+    reference = np.nan_to_num(Y.T).take(rows, axis=1)
+    weights = (~np.isnan(Y.T) * folds.weights).take(rows, axis=1)
+    plain = bool((weights == 1).all())
+    means = list(held_out.predictions(_THE_MEAN, data, width, folds).values()) if mean else []
+
+    def squared(predicted: Array) -> Errors:
+        residuals = np.subtract(reference, predicted, out=predicted)
+        weighted = residuals if plain else residuals * weights
+        squares = weighted * residuals
+        return Errors(squares, squares, weighted)
+
+    if not data.responses.classes:
+        yield from map(squared, means)
+        found = held_out.predictions(search, data, width, folds)
+        yield from (squared(found.pop(method)) for method in search.grids)
+        return
+
+    indicators = Y.reshape(len(Y), -1, width).transpose(1, 0, 2)
+    members = np.nan_to_num(classes.memberships(indicators))
+    # Going forward, the first rows are never judged, so they must not count in a class's size.
+    judged = folds.weights * (np.bincount(rows if final is None else final, minlength=len(Y)) > 0)
+    truth = members.argmax(axis=-1)[:, rows]
+    shares = classes.balanced_weights(indicators, folds.weights, judged)[:, rows]
+
+    def misclassified(predicted: Array, wrong: Array) -> Errors:
+        squares = squared(predicted).squares.reshape(len(predicted), -1, width, len(rows))
+        return Errors(wrong * shares, squares.sum(axis=2), np.zeros(wrong.shape))
+
+    # With nothing to go by, every class is as good a guess as another.
+    chance = 1 - 1 / np.count_nonzero(judged @ members[0])
+    yield from (misclassified(own, np.full((1, *truth.shape), chance)) for own in means)
+    for predicted, codes in held_out.classifications(search, data, width, folds).values():
+        yield misclassified(predicted, 1.0 * (codes != truth))
