@@ -6,8 +6,8 @@ import numpy as np
 from measuring import duration, row, spectra, table, timed
 
 import plsflow
+from plsflow.methods import METHODS
 from plsflow.preprocessing.recipes import STEPS
-from plsflow.solvers.methods import METHODS
 
 SIZES = [(100, 200), (2000, 1000)]
 _OPTIONS = {"crop": {"from": 20, "to": 150}, "resample": {"step": 2.5}, "savgol": {"derivative": 1}}

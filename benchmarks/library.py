@@ -8,18 +8,18 @@ import numpy as np
 import peers
 import xarray as xr
 from measuring import disagreement, duration, peak_megabytes, row, spectra, table, timed
-from plsflow.analysis.decompose import decompose_variants
-from plsflow.analysis.ingest import prepare
-from plsflow.analysis.permute import permute
-from plsflow.analysis.preprocess import preprocess
-from plsflow.analysis.split import split
-from plsflow.analysis.validate import validate
 from sklearn.cross_decomposition import PLSRegression
 
 import plsflow
 from plsflow.analysis.options import FoldOptions, ModelOptions
 from plsflow.metadata import attributes
 from plsflow.readers.options import ReadOptions
+from plsflow.stages.decompose import decompose_variants
+from plsflow.stages.ingest import prepare
+from plsflow.stages.permute import permute
+from plsflow.stages.preprocess import preprocess
+from plsflow.stages.split import split
+from plsflow.stages.validate import validate
 from plsflow.storage import as_tree
 from plsflow.validation.shuffling import shuffled_response
 

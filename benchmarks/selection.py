@@ -23,7 +23,7 @@ from plsflow.preprocessing.recipes import STEPS
 from plsflow.sklearn import PLS
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from pipeline import run
+from plsflow import calibrate
 
 SELECTIONS = [name for name in STEPS if name.startswith("select_")]
 INTERVAL_SHAPES = [
@@ -49,7 +49,9 @@ def analysed(X, y, recipe, permutations):
         file = Path(folder) / "table.csv"
         pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv(file, index=False)
         dataset = {"file": file, "responses": "y"}
-        return run(dataset, {"only": recipe}, {"permutations": permutations}).summary("y")
+        return calibrate(
+            **dataset, recipes={"only": recipe}, validation={"permutations": permutations}
+        ).summary["responses"]["y"]
 
 
 def on_noise(draws=20):

@@ -5,10 +5,6 @@ Name parts to run only those: `python benchmarks/study.py noise drift`.
 
 import sys
 import time
-from pathlib import Path
-
-# The study runs the stages as the tests chain them, without Snakemake.
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 import study_drift
 import study_noise

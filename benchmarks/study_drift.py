@@ -4,10 +4,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-from pipeline import run
 from study_data import EVERY
 
 import plsflow
+from plsflow import calibrate
 
 _COMPONENTS = (3, 6, 10)
 
@@ -18,7 +18,7 @@ def _read(dataset):
 
 def _shares_outside(dataset, X_new):
     """The lowest share among the responses, for each way to make the model."""
-    chosen = run(dataset, {"plain": []}, {"permutations": 0}).model
+    chosen = calibrate(**dataset, recipes={"plain": []}, validation={"permutations": 0}).model
     predictions = {"workflow": plsflow.predict(chosen, X_new)}
     data = _read(dataset)
     for count in _COMPONENTS:

@@ -5,7 +5,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from pipeline import run
+
+from plsflow import calibrate
 
 _DATASETS, _SAMPLES, _VARIABLES = 100, 30, 100
 
@@ -15,7 +16,7 @@ def _summary(seed, copies, file):
     values = np.random.default_rng(seed).normal(size=(_SAMPLES, 1 + _VARIABLES))
     columns = ["y", *range(1000, 1000 + 2 * _VARIABLES, 2)]
     pd.DataFrame(values.repeat(copies, axis=0), columns=columns).to_csv(file, index=False)
-    return run({"file": file, "responses": "y"}, seed=seed).summary("y")
+    return calibrate(file, responses="y", seed=seed).summary["responses"]["y"]
 
 
 def tables():

@@ -4,8 +4,9 @@ import sys
 
 import numpy as np
 import pandas as pd
-from pipeline import run
 from study_data import EVERY, MAIN, OTHER_SPECTRA
+
+from plsflow import calibrate
 
 _FEWEST_ROWS_FOR_LIMITS = 60
 
@@ -13,21 +14,29 @@ _FEWEST_ROWS_FOR_LIMITS = 60
 def one_split(name, seed):
     """A record for each response."""
     dataset = EVERY[name] | {"test": {"random": 0.25}}
-    default = run(dataset, validation={"permutations": 0}, seed=seed)
+    default = calibrate(**dataset, validation={"permutations": 0}, seed=seed)
     once = {"permutations": 0, "nested": False}
-    plain = run(dataset, {"plain": []}, once, "minimum", seed, methods="pls1")
-    test = default.data["test"].values
-    for response in default.data["response"].values:
-        found, summary = default.response(response), default.summary(response)
+    plain = calibrate(
+        **dataset,
+        recipes={"plain": []},
+        validation=once,
+        choice="minimum",
+        seed=seed,
+        methods="pls1",
+    )
+    test = default.results.test
+    for response in default.summary["responses"]:
+        found, summary = default.response(response), default.summary["responses"][response]
         y, lower, upper, in_domain = (
-            found[key].values[test] for key in ("reference", "lower", "upper", "in_domain")
+            getattr(found.predictions, key)[test]
+            for key in ("reference", "lower", "upper", "in_domain")
         )
         yield {
             "dataset": name,
             "response": response,
             "seed": seed,
             "rows": len(test),
-            "plain": plain.summary(response)["rmsep"],
+            "plain": plain.summary["responses"][response]["rmsep"],
             "default": summary["rmsep"],
             "nested": summary["rmse_nested"],
             "cv": summary["rmsecv"],

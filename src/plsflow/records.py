@@ -114,9 +114,9 @@ class _Packed:
         if isinstance(value, xr.Variable):
             self.variables[name] = (tuple(map(str, value.dims)), value.data)
             return {"@on_disk": name}
-        if isinstance(value, np.ndarray):
-            unnamed = tuple(f"{name}_{axis}" for axis in range(value.ndim))
-            self.variables[name] = (dims.names if dims else unnamed, value)
+        if isinstance(value, np.ndarray) or (dims and isinstance(value, float)):
+            unnamed = tuple(f"{name}_{axis}" for axis in range(np.ndim(value)))
+            self.variables[name] = (dims.names if dims else unnamed, np.asarray(value))
             return {"@variable": name}
         if isinstance(value, Record) and isinstance(dims, Apart):
             self.apart[name] = value

@@ -4,15 +4,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from made_up import linear, spectra
-from pipeline import run
 from scipy.signal import savgol_filter
 from scipy.stats import zscore
 from sklearn.cross_decomposition import PLSRegression
 
 import plsflow
-from plsflow import storage
+from plsflow import calibrate, storage
+from plsflow.readers import ReadOptions, read_dataset
 
 QUICK = {"permutations": 0}
+
+
+def read(entry):
+    return read_dataset(ReadOptions.parse(entry))
 
 
 @pytest.fixture
@@ -33,18 +37,22 @@ def test_block_scaling_divides_each_block_by_the_root_of_its_size(blocks, tmp_pa
     lab, genes, y, entry = blocks
     Z = np.hstack([own / own.std() / np.sqrt(own.shape[1]) for own in (lab, genes)])
     expected = PLSRegression(2, scale=False).fit(Z, y).predict(Z)
-    result = run(entry, validation=QUICK, methods="pls", components=2)
+    result = calibrate(**entry, validation=QUICK, methods="pls", components=2)
     storage.save(result.model, tmp_path / "model.nc")
-    in_python = plsflow.fit(result.data.X, result.data.Y, "pls", 2, ["autoscale", "block_scale"])
+    data = read(entry)
+    in_python = plsflow.fit(data.X, data.Y, "pls", 2, ["autoscale", "block_scale"])
     for model in (tmp_path / "model.nc", in_python):
-        np.testing.assert_allclose(plsflow.predict(model, result.data.X).predicted[:, 0], expected)
+        np.testing.assert_allclose(plsflow.predict(model, data.X).predicted[:, 0], expected)
 
 
 def test_a_big_block_of_noise_drowns_a_small_one_only_without_block_scaling(blocks):
-    scaled, drowned = (run(blocks[3], {"a": r}, QUICK) for r in ("auto", ["autoscale"]))
-    assert scaled.summary("y")["q2_nested"] > 0.9
-    assert drowned.summary("y")["q2_nested"] < 0.5
-    assert scaled.response("y").block_share.sel(block_name="lab") > 0.8
+    scaled, drowned = (
+        calibrate(**blocks[3], recipes={"a": r}, validation=QUICK) for r in ("auto", ["autoscale"])
+    )
+    assert scaled.summary["responses"]["y"]["q2_nested"] > 0.9
+    assert drowned.summary["responses"]["y"]["q2_nested"] < 0.5
+    shares = scaled.response("y").blocks
+    assert shares.shares[shares.names == "lab"] > 0.8
 
 
 @pytest.fixture
@@ -75,11 +83,17 @@ def test_each_block_takes_its_own_steps(instruments, tmp_path):
         "nir": [{"savgol": {"window": 7, "derivative": 1}}, {"crop": [1000, 1040]}],
         "raman": [{"resample": {"step": 30}}, "snv"],
     }
-    result = run(entry, {"own": [{"in_block": steps}]}, QUICK, methods="pls", components=3)
+    result = calibrate(
+        **entry,
+        recipes={"own": [{"in_block": steps}]},
+        validation=QUICK,
+        methods="pls",
+        components=3,
+    )
     storage.save(result.model, tmp_path / "model.nc")
-    found = plsflow.predict(tmp_path / "model.nc", result.data.X).predicted[:, 0]
+    found = plsflow.predict(tmp_path / "model.nc", read(entry).X).predicted[:, 0]
     np.testing.assert_allclose(found, expected)
-    names = result.response("y")["variable"].values
+    names = result.response("y").space.axis.labels
     assert names[[1, 2, 22, 23, 24]].tolist() == [
         "lab:salt",
         "nir:1000",
@@ -87,7 +101,7 @@ def test_each_block_takes_its_own_steps(instruments, tmp_path):
         "raman:900",
         "raman:870",
     ]
-    assert result.summary("y")["steps"].endswith("snv(in raman) + autoscale(in lab)")
+    assert result.summary["responses"]["y"]["steps"].endswith("snv(in raman) + autoscale(in lab)")
 
 
 @pytest.mark.parametrize("steps", [["msc"], ["autoscale", "snv"], ["detrend", "pareto"]])
@@ -106,13 +120,19 @@ def test_a_block_s_steps_are_learned_in_each_fold_as_if_it_were_alone(instrument
 
 def test_linear_steps_in_a_block_fold_into_an_equation_for_the_raw_data(instruments):
     steps = {"nir": [{"savgol": {"window": [5, 9]}}, {"crop": [1010, 1040]}], "raman": ["detrend"]}
-    result = run(
-        instruments[-1], {"own": [{"in_block": steps}]}, QUICK, methods="pls", components=3
+    result = calibrate(
+        **instruments[-1],
+        recipes={"own": [{"in_block": steps}]},
+        validation=QUICK,
+        methods="pls",
+        components=3,
     )
     own = result.response("y")
-    by_hand = result.data.X.values @ own.raw_coefficients.values + own.intercept.values
-    np.testing.assert_allclose(by_hand[:, 0], own.predicted)
-    assert len(set(own.candidate_steps.values[own.candidate_method.values == "pls"])) == 2
+    by_hand = (
+        read(instruments[-1]).X.values @ own.equation.raw.coefficients + own.equation.intercept
+    )
+    np.testing.assert_allclose(by_hand[:, 0], own.predictions.predicted)
+    assert len(set(own.candidates.steps[own.candidates.method == "pls"])) == 2
 
 
 @pytest.mark.parametrize(
@@ -126,7 +146,7 @@ def test_linear_steps_in_a_block_fold_into_an_equation_for_the_raw_data(instrume
 )
 def test_a_faulty_step_in_a_block_is_refused_with_its_mend(instruments, steps, message):
     with pytest.raises(plsflow.InputError, match=message):
-        run(instruments[-1], {"own": [{"in_block": steps}]}, QUICK)
+        calibrate(**instruments[-1], recipes={"own": [{"in_block": steps}]}, validation=QUICK)
 
 
 def test_a_long_table_and_its_wide_form_give_the_same_model(tmp_path):
@@ -144,14 +164,18 @@ def test_a_long_table_and_its_wide_form_give_the_same_model(tmp_path):
     wide.join(death).rename_axis("sample").to_csv(tmp_path / "wide.csv")
     keys = {"responses": "death", "derive": ["peak", "area"]}
     first, second = (
-        run({"file": tmp_path / name, **keys}, validation=QUICK)
-        for name in ("long.csv", "wide.csv")
+        calibrate(tmp_path / name, **keys, validation=QUICK) for name in ("long.csv", "wide.csv")
     )
-    ours, theirs = (own.response("death").coefficients.to_pandas() for own in (first, second))
+    ours, theirs = (
+        pd.DataFrame(own.equation.coefficients, own.space.axis.labels)
+        for own in (first.response("death"), second.response("death"))
+    )
     assert ours.abs().to_numpy().min() > 0
     pd.testing.assert_frame_equal(ours.sort_index(), theirs.sort_index(), rtol=1e-9)
     for figure in ("components", "rmsecv", "rmse_nested"):
-        assert first.summary("death")[figure] == pytest.approx(second.summary("death")[figure])
+        assert first.summary["responses"]["death"][figure] == pytest.approx(
+            second.summary["responses"]["death"][figure]
+        )
 
 
 def test_a_fitted_model_with_imputation_remembers_its_blocks(instruments):

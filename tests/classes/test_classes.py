@@ -1,13 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from pipeline import run
 from sklearn import metrics
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.neighbors import NearestCentroid
 
 import plsflow
-from plsflow import storage
+from plsflow import calibrate, storage
 
 LABELS = np.array(["ash", "beech", "cedar"])
 
@@ -25,7 +24,7 @@ def analyse(tmp_path):
     def analyse(X, y, keys=None, validation=None, **options):
         X.assign(tree=y).to_csv(tmp_path / "trees.csv", index=False)
         entry = {"file": tmp_path / "trees.csv", "responses": "tree", **(keys or {})}
-        return run(entry, validation={"permutations": 0, **(validation or {})}, **options)
+        return calibrate(**entry, validation={"permutations": 0, **(validation or {})}, **options)
 
     return analyse
 
@@ -77,7 +76,7 @@ def test_folds_share_out_each_class_and_keep_groups_whole(analyse):
     X, y = clouds((60, 20, 10))
     pairs = np.arange(90) // 2
     result = analyse(X.assign(plot=pairs), y, {"group": "plot"}, {"folds": 5})
-    folds = result.splits.fold.values[0]
+    folds = result.splits.partitions[0]
     assert pd.crosstab(folds, y).to_numpy().tolist() == [[12, 4, 2]] * 5
     assert np.array_equal(folds[::2], folds[1::2])
 
@@ -86,18 +85,18 @@ def test_folds_share_out_each_class_and_keep_groups_whole(analyse):
 def test_the_choice_is_by_the_balanced_error_of_the_held_out_classes(analyse, scheme):
     X, y = (own.sample(frac=1, random_state=0) for own in clouds((30, 20, 12)))
     result = analyse(X, y, validation={"scheme": scheme})
-    held_out = result.response("tree").cross_validated.values
+    held_out = result.response("tree").predictions.cross_validated
     judged = ~np.isnan(held_out)
     accuracy = metrics.balanced_accuracy_score(y[judged], LABELS[held_out[judged].astype(int)])
-    assert result.summary("tree")["balanced_error_cv"] == pytest.approx(1 - accuracy)
+    assert result.summary["responses"]["tree"]["balanced_error_cv"] == pytest.approx(1 - accuracy)
 
 
 def test_confusion_sensitivity_and_roc_come_from_held_out_predictions(analyse):
     X, y = clouds((40, 15))
     result = analyse(X, y, recipes={"plain": []}, methods="pls", components=2)
-    cv = plsflow.cross_validate(X, y, components=2, folds=result.splits.fold.values[0])
+    cv = plsflow.cross_validate(X, y, components=2, folds=result.splits.partitions[0])
     found, scores = cv.predicted_class.values[-1], cv.predicted.values[-1, :, 0]
-    figures = result.summary("tree")["figures"]["nested"]
+    figures = result.summary["responses"]["tree"]["figures"]["nested"]
     assert figures["confusion"] == metrics.confusion_matrix(y, found).tolist()
     assert figures["sensitivity"] == pytest.approx(metrics.recall_score(y, found, average=None))
     assert figures["specificity"] == pytest.approx(figures["sensitivity"][::-1])
@@ -124,13 +123,13 @@ def test_a_stray_word_among_numbers_is_an_error_and_not_a_class(analyse):
 def test_a_misspelt_label_is_named_in_a_note(analyse):
     X, y = clouds((15, 15))
     y[3] = "ashh"
-    notes = plsflow.notes(analyse(X, y).response("tree"))
+    notes = analyse(X, y).response("tree").notes
     assert any("only one training sample" in note and "ashh" in note for note in notes)
 
 
 def test_shuffled_classes_give_no_predictive_model(analyse):
     result = analyse(*clouds((30, 20, 10), gap=0), validation={"permutations": 19})
-    assert result.summary("tree")["verdict"] == "no predictive model"
+    assert result.summary["responses"]["tree"]["verdict"] == "no predictive model"
 
 
 def test_a_response_that_one_component_uses_up_leaves_finite_coefficients():
@@ -152,7 +151,7 @@ def test_opls_refuses_three_classes(analyse):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_drawn_test_set_takes_its_share_of_each_class(analyse, way, seed):
     X, y = clouds((40, 12, 4), seed=seed)
-    test = analyse(X, y, {"test": {way: 0.25}}, methods="pls", seed=seed).data.test.values
+    test = analyse(X, y, {"test": {way: 0.25}}, methods="pls", seed=seed).results.test
     assert y[test].value_counts().tolist() == [10, 3, 1]
 
 
@@ -170,5 +169,5 @@ def test_each_of_three_classes_has_its_own_jackknife(analyse):
     assert in_python.response.values.tolist() == [f"tree: {label}" for label in LABELS]
     options = {"recipes": {"plain": []}, "methods": "pls", "components": 2, "scale_y": False}
     in_a_run = analyse(X.assign(part=folds), y, {"fold": "part"}, **options).response("tree")
-    for found in (in_python, in_a_run):
-        np.testing.assert_allclose(found.jackknife_error, expected, rtol=1e-6)
+    for found in (in_python.jackknife_error, in_a_run.equation.jackknife.error):
+        np.testing.assert_allclose(found, expected, rtol=1e-6)

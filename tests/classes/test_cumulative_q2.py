@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 from made_up import dataset, frame, linear
-from pipeline import run
+
+from plsflow import calibrate
 
 FOLDS = {"scheme": "interleaved", "folds": 7, "permutations": 0}
 
@@ -27,13 +28,17 @@ def data(tmp_path):
 
 def test_each_component_is_cross_validated_on_what_the_earlier_ones_leave(data):
     X, y, entry = data
-    summary = run(entry, {"plain": []}, FOLDS, methods="pls", components=4).summary("y0")
+    summary = calibrate(
+        **entry, recipes={"plain": []}, validation=FOLDS, methods="pls", components=4
+    ).summary["responses"]["y0"]
     assert summary["q2_cumulative"] == pytest.approx(1 - ratios_by_loop(X, y, 4).prod())
 
 
 def test_wold_s_rule_stops_before_the_first_of_those_ratios_above_nine_tenths(data):
     X, y, entry = data
-    summary = run(entry, {"plain": []}, FOLDS, "wold_q2", methods="pls").summary("y0")
+    summary = calibrate(
+        **entry, recipes={"plain": []}, validation=FOLDS, choice="wold_q2", methods="pls"
+    ).summary["responses"]["y0"]
     assert summary["components"] == np.argmax(ratios_by_loop(X, y, 12) >= 0.9) > 1
 
 
@@ -48,14 +53,25 @@ def test_wold_s_rule_stops_before_the_first_of_those_ratios_above_nine_tenths(da
     ],
 )
 def test_there_is_none_where_it_has_no_meaning(data, method, recipe, scheme):
-    found = run(data[2], {"a": recipe}, FOLDS | {"scheme": scheme}, methods=method, components=2)
-    assert found.summary("y0")["q2_cumulative"] is None
+    found = calibrate(
+        **data[2],
+        recipes={"a": recipe},
+        validation=FOLDS | {"scheme": scheme},
+        methods=method,
+        components=2,
+    )
+    assert found.summary["responses"]["y0"]["q2_cumulative"] is None
 
 
 def test_sacurine_gender_has_the_figures_that_ropls_publishes(reference):
     file = reference / "tables" / "sacurine.csv"
     entry = {"file": file, "responses": "gender", "ignore": ["age", "bmi"]}
-    result = run(entry, {"scaled": ["autoscale"]}, FOLDS, methods="pls", components=3)
-    summary, r2x = result.summary("gender"), result.response("gender").x_explained.sum().item()
+    result = calibrate(
+        **entry, recipes={"scaled": ["autoscale"]}, validation=FOLDS, methods="pls", components=3
+    )
+    summary, r2x = (
+        result.summary["responses"]["gender"],
+        result.response("gender").components.x_explained.sum().item(),
+    )
     found = [r2x, summary["r2"], summary["q2_cumulative"], summary["q2"]]
     assert found == pytest.approx([0.275, 0.73, 0.584, 0.591], abs=5e-4)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from made_up import dataset, fitted, frame, linear
-from pipeline import run
 from sklearn.cross_decomposition import PLSRegression
 
 import plsflow
+from plsflow import calibrate
 
 
 def trygg_wold(X, y, orthogonal):
@@ -50,7 +50,11 @@ def test_results_hold_the_scores_and_the_s_plot(data, tmp_path):
     X, y = data
     entry = dataset(frame(X, y[:, None]), tmp_path)
     options = {"methods": "opls", "components": 3}
-    result = run(entry, {"plain": []}, {"permutations": 0}, **options).response("y0")
+    result = (
+        calibrate(**entry, recipes={"plain": []}, validation={"permutations": 0}, **options)
+        .response("y0")
+        .opls
+    )
     t, _, removed = trygg_wold(X, y, 2)
     np.testing.assert_allclose(result.predictive_scores, t, atol=1e-9)
     np.testing.assert_allclose(
@@ -58,8 +62,8 @@ def test_results_hold_the_scores_and_the_s_plot(data, tmp_path):
         np.outer(*removed[0]),
         atol=1e-9,
     )
-    np.testing.assert_allclose(result.s_plot_covariance, np.cov(t, X.T)[0, 1:])
-    np.testing.assert_allclose(result.s_plot_correlation, np.corrcoef(t, X.T)[0, 1:])
+    np.testing.assert_allclose(result.covariance, np.cov(t, X.T)[0, 1:])
+    np.testing.assert_allclose(result.correlation, np.corrcoef(t, X.T)[0, 1:])
 
 
 @pytest.mark.parametrize(

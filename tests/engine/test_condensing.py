@@ -1,10 +1,11 @@
+from operator import attrgetter
+
 import numpy as np
 import pytest
 import xarray as xr
-from pipeline import run
 
-from plsflow import storage
-from plsflow.analysis import rows
+from plsflow import calibrate, storage
+from plsflow.analysis import training
 from plsflow.solvers.condensing import condense
 
 
@@ -31,25 +32,24 @@ def test_a_streamed_run_equals_one_in_memory(tmp_path, monkeypatch, scheme):
     xr.Dataset(table, {"variable": [*"abcde"], "response": ["u", "v"]}).to_netcdf(tmp_path / "t.nc")
     dataset = {"file": tmp_path / "t.nc", "responses": ["u", "v"], "test": {"random": 0.1}}
     validation = {"permutations": 3, "scheme": scheme}
-    whole = run(dataset, validation=validation)
+    whole = calibrate(**dataset, validation=validation)
 
-    monkeypatch.setattr(rows, "FEWEST_TO_CONDENSE", 1000)
+    monkeypatch.setattr(training, "FEWEST_TO_CONDENSE", 1000)
     calls = []
-    monkeypatch.setattr(rows, "condense", lambda *given: calls.append(1) or condense(*given))
-    streamed = run(dataset, validation=validation)
+    monkeypatch.setattr(training, "condense", lambda *given: calls.append(1) or condense(*given))
+    streamed = calibrate(**dataset, validation=validation)
     assert calls
-    for name in (
-        "predicted",
-        "nested",
-        "cv_error",
-        "shuffled_error",
-        "t2",
-        "coefficients",
-        "lower",
+    for field in (
+        "predictions.predicted",
+        "predictions.nested",
+        "predictions.lower",
+        "candidates.standings.error",
+        "significance.shuffled_error",
+        "space.diagnostics.t2",
+        "equation.coefficients",
     ):
-        np.testing.assert_allclose(
-            streamed.response("v")[name], whole.response("v")[name], rtol=1e-7
-        )
+        found, expected = (attrgetter(field)(own.response("v")) for own in (streamed, whole))
+        np.testing.assert_allclose(found, expected, rtol=1e-7)
 
 
 def test_very_many_sample_names_come_back_as_they_were_saved(tmp_path, monkeypatch):

@@ -10,9 +10,9 @@ import pytest
 from conftest import TECATOR
 
 import plsflow
+from plsflow.methods import METHODS
 from plsflow.solvers.arrays import reciprocal
 from plsflow.solvers.engine import Batch, Columns, held_out, pls_paths
-from plsflow.solvers.methods import METHODS
 from plsflow.validation.partitions import Schedule
 
 PROMISE = 1e-7

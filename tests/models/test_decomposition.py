@@ -4,10 +4,9 @@ import pytest
 import scipy.linalg
 from made_up import dataset, frame, linear
 from numpy.testing import assert_allclose
-from pipeline import run
 
 import plsflow
-from plsflow.metadata import facts
+from plsflow import calibrate
 
 # A kinase cycle: S is phosphorylated by E through the complex ES, and P decays back to S.
 NETWORK = pd.DataFrame(
@@ -88,8 +87,14 @@ def test_cross_covariance_leaves_out_samples_that_lack_a_response():
 
 
 def _dependencies(config):
-    done = run(config, {"plain": []}, {"permutations": 0, "nested": False}, methods=["mlr"])
-    return facts(done.results.to_dataset())["dependencies"]
+    done = calibrate(
+        **config,
+        recipes={"plain": []},
+        validation={"permutations": 0, "nested": False},
+        methods=["mlr"],
+    )
+    start = "The predictors are exactly dependent: "
+    return [note[len(start) : -1] for note in done.summary["notes"] if note.startswith(start)]
 
 
 def test_an_exact_dependency_is_written_out(tmp_path):
@@ -106,5 +111,5 @@ def test_the_parts_of_cornells_mixture_are_found_to_sum_to_one(reference):
 
 def test_a_dataset_without_responses_gets_its_principal_components(tmp_path):
     X, Y = linear()
-    pca = run(dataset(frame(X, Y[:, :0]), tmp_path)).results["pca"]
-    assert_allclose(pca["explained"], np.linalg.eigvalsh(np.corrcoef(X.T))[::-1] / 5)
+    pca = calibrate(**dataset(frame(X, Y[:, :0]), tmp_path)).results.pca
+    assert_allclose(pca.explained, np.linalg.eigvalsh(np.corrcoef(X.T))[::-1] / 5)

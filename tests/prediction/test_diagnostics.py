@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from made_up import dataset, fitted, frame, linear
 from numpy.testing import assert_allclose
-from pipeline import run
 from scipy import stats
 
 import plsflow
-from plsflow.solvers.methods import METHODS
+from plsflow import calibrate
+from plsflow.methods import METHODS
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 FLAGS = ["t2_flag", "q_flag", "residual_flag"]
@@ -84,10 +84,15 @@ def test_a_joint_model_is_judged_by_the_samples_that_shaped_it(tmp_path):
     gappy, options = Y.copy(), {"components": 2, "scale_y": True}
     gappy[:8, 1] = np.nan
     config, validation = dataset(frame(X, gappy), tmp_path), {"folds": 3, "permutations": 0}
-    in_a_run = run(config, {"plain": []}, validation, methods=["pls"], **options).response("y0")
+    in_a_run = calibrate(
+        **config, recipes={"plain": []}, validation=validation, methods=["pls"], **options
+    )
     direct = plsflow.diagnose(plsflow.fit(X, gappy, **options)).isel(response=0)
     expected = plsflow.diagnose(plsflow.fit(X[8:], Y[8:], **options)).isel(response=0)
-    for found in (own.isel(sample=slice(8, None)) for own in (direct, in_a_run)):
+    reported = in_a_run.response("y0").space.diagnostics
+    assert_allclose(reported.studentised[8:], expected.studentised)
+    of_its_model = plsflow.diagnose(in_a_run.model).isel(response=0)
+    for found in (own.isel(sample=slice(8, None)) for own in (direct, of_its_model)):
         for name in ("leverage", "studentised", "dmodx", "t2_limit", "q_limit", "t2_limit_new"):
             assert_allclose(found[name], expected[name], err_msg=name)
 

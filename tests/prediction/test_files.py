@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from pipeline import run
-from plsflow.analysis.new_samples import predict_file
 
 import plsflow
+from plsflow import calibrate
+from plsflow.stages.predict import predict_file
 
 QUICK = {"validation": {"permutations": 0}, "recipes": {"plain": []}}
 
@@ -22,7 +22,7 @@ def spectra():
 
 def calibrated(folder, table, **dataset):
     table.to_csv(folder / "train.csv")
-    done = run({"file": folder / "train.csv", "responses": "y"} | dataset, **QUICK)
+    done = calibrate(**{"file": folder / "train.csv", "responses": "y"} | dataset, **QUICK)
     plsflow.save(done.model, folder / "model.nc")
     return folder / "model.nc"
 

@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from plsflow.analysis.new_samples import predict_file
+
+from plsflow.stages.predict import predict_file
 
 FOLDER = Path(__file__).parent / "format_1"
 EXPECTED = pd.read_csv(FOLDER / "expected.csv", index_col=["sample", "response"])

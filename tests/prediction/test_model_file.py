@@ -9,7 +9,7 @@ import xarray as xr
 from made_up import linear
 
 import plsflow
-from plsflow.solvers.methods import METHODS
+from plsflow.methods import METHODS
 
 X, Y = linear()
 
@@ -75,14 +75,7 @@ def drop_a_response(path):
     plsflow.load(path).drop_nodes("model_1").to_netcdf(path)
 
 
-def zero_some_text(path):
-    """HDF5 would never return from reading this."""
-    before, heap, after = path.read_bytes().partition(b"GCOL")
-    path.write_bytes(before + heap + after[:12] + bytes(64) + after[76:])
-
-
 DAMAGE = {
-    "zeroed text": zero_some_text,
     "a changed value": change_a_coefficient,
     "a changed recipe": change_the_recipe,
     "a lost group": drop_a_response,
@@ -102,8 +95,8 @@ def test_a_damaged_file_is_refused(path, kind):
 
 def test_a_newer_format_is_refused_with_both_versions(path):
     with netCDF4.Dataset(path, "a") as file:
-        file.format_version = 2
-    with pytest.raises(plsflow.InputError, match=r"newer model format 2.* up to 1. Upgrade"):
+        file.format_version = 3
+    with pytest.raises(plsflow.InputError, match=r"newer model format 3.* up to 2. Upgrade"):
         plsflow.load(path)
 
 

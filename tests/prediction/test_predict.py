@@ -6,11 +6,11 @@ import pytest
 import xarray as xr
 from made_up import dataset, fitted, frame, linear, spectra
 from numpy.testing import assert_allclose
-from pipeline import run
-from plsflow.analysis.new_samples import predict_file, transform_file
-from plsflow.solvers.methods import METHODS
 
 import plsflow
+from plsflow import calibrate
+from plsflow.methods import METHODS
+from plsflow.stages.predict import predict_file, transform_file
 
 AXIS = np.arange(1000.0, 1060, 2)
 (X, y), (NEW, NEW_Y) = spectra(AXIS, 30), spectra(AXIS, 10, seed=1)
@@ -166,7 +166,9 @@ def test_too_few_samples_to_hold_out_give_predictions_but_no_interval(method):
 def calibrating(tmp_path):
     def calibrated(recipe):
         table = X.assign(y=y).reset_index(names="sample")
-        done = run(dataset(table, tmp_path), {"own": recipe}, QUICK, max_components=4)
+        done = calibrate(
+            **dataset(table, tmp_path), recipes={"own": recipe}, validation=QUICK, max_components=4
+        )
         plsflow.save(done.model, tmp_path / "model.nc")
         return done
 
@@ -180,17 +182,17 @@ def calibrating(tmp_path):
 )
 def test_a_linear_recipe_gives_an_equation_on_the_raw_data(calibrating, recipe):
     done = calibrating(recipe)
-    found, predicted = done.response("y"), plsflow.predict(done.model, NEW).predicted
-    assert_allclose(NEW.values @ found.raw_coefficients.values + found.intercept.values, predicted)
+    found, predicted = done.response("y").equation, plsflow.predict(done.model, NEW).predicted
+    assert_allclose(NEW.values @ found.raw.coefficients + found.intercept, predicted)
 
 
 def test_any_other_recipe_gives_an_equation_on_the_exported_data(calibrating, tmp_path):
     done = calibrating(["snv", DERIVATIVE, "autoscale"])
     NEW.to_csv(tmp_path / "new.csv", index_label="sample")
     exported = transform_file(tmp_path / "model.nc", tmp_path / "new.csv")["y"].values
-    found, predicted = done.response("y"), plsflow.predict(done.model, NEW).predicted
-    assert "raw_coefficients" not in found
-    assert_allclose(exported @ found.coefficients.values + found.intercept.values, predicted)
+    found, predicted = done.response("y").equation, plsflow.predict(done.model, NEW).predicted
+    assert found.raw is None
+    assert_allclose(exported @ found.coefficients + found.intercept, predicted)
 
 
 def test_a_file_is_predicted_as_a_table_is_and_its_errors_are_reported(calibrating, tmp_path):
@@ -217,7 +219,9 @@ def test_a_file_with_a_shifted_axis_is_refused_unless_the_tolerance_allows(calib
 def test_responses_with_different_recipes_are_transformed_by_name(tmp_path):
     raw = np.exp(linear(responses=1)[0] / 5)
     table = frame(raw, np.column_stack([raw.sum(axis=1), np.log(raw).sum(axis=1)]))
-    model = run(dataset(table, tmp_path), {"plain": [], "logs": ["log"]}, QUICK).model
+    model = calibrate(
+        **dataset(table, tmp_path), recipes={"plain": [], "logs": ["log"]}, validation=QUICK
+    ).model
     assert_allclose(plsflow.transform(model, table, response="y0"), raw)
     assert_allclose(plsflow.transform(model, table, response="y1"), np.log10(raw))
     with pytest.raises(plsflow.InputError, match=r"preprocessed differently. Name one"):

@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 from made_up import dataset, frame, linear, spectra
-from pipeline import run
 
 import plsflow
-from plsflow.metadata import facts
+from plsflow import calibrate
 from plsflow.preprocessing.recipes import one_chain, variants
 
 
@@ -68,7 +67,12 @@ def test_a_run_fills_missing_cells_and_drops_no_sample(tmp_path, spectral, fille
         table = frame(*linear(responses=1))
     table.iloc[[2, 9], [4, 5]] = np.nan
     recipes = {"own": ["snv"] if spectral else ["autoscale"]}
-    done = run(dataset(table, tmp_path), recipes, {"permutations": 0}, max_components=3)
-    [name] = facts(done.results.to_dataset())["responses"]
-    assert done.summary(name)["steps"].startswith(filler)
-    assert np.isfinite(done.response(name)["nested"].values).sum() == 24
+    done = calibrate(
+        **dataset(table, tmp_path),
+        recipes=recipes,
+        validation={"permutations": 0},
+        max_components=3,
+    )
+    [name] = done.summary["responses"]
+    assert done.summary["responses"][name]["steps"].startswith(filler)
+    assert np.isfinite(done.response(name).predictions.nested).sum() == 24

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from made_up import dataset, fitted, frame, linear
-from pipeline import run
 
 import plsflow
-from plsflow import storage
+from plsflow import calibrate, storage
 from plsflow.preprocessing.recipes import STEPS
 from plsflow.preprocessing.steps import SelectionStep
 from plsflow.validation.shuffling import shuffled_response
@@ -45,15 +44,15 @@ def test_a_fold_equals_a_fit_in_which_its_rows_are_wild_and_have_no_weight(
 @every_step
 def test_noise_has_no_nested_q2(step, tmp_path):
     found = [
-        run(
-            dataset(frame(*noise(seed)), tmp_path),
-            {"a": [step]},
-            {"permutations": 0},
+        calibrate(
+            **dataset(frame(*noise(seed)), tmp_path),
+            recipes={"a": [step]},
+            validation={"permutations": 0},
             methods="pls",
         )
         for seed in range(4)
     ]
-    assert np.mean([own.summary("y0")["q2_nested"] for own in found]) <= 0.05
+    assert np.mean([own.summary["responses"]["y0"]["q2_nested"] for own in found]) <= 0.05
 
 
 def test_selecting_before_cross_validation_finds_a_model_in_the_same_noise():
@@ -115,26 +114,26 @@ def sparse(tmp_path_factory):
     table = frame(X, X[:, [4]] - X[:, [11]] + 0.2 * y)
     recipes = {"all": [], "few": [{"select_vip": {"top": [2, 10]}}]}
     entry = dataset(table, tmp_path_factory.mktemp("sparse"))
-    return table, run(entry, recipes, {"permutations": 0}, methods="pls")
+    return table, calibrate(**entry, recipes=recipes, validation={"permutations": 0}, methods="pls")
 
 
 def test_results_say_what_the_winner_of_a_grid_kept_and_how_often(sparse):
-    result, summary = sparse[1].response("y0"), sparse[1].summary("y0")
-    expected = np.isin(result.variable, ["x4", "x11"])
+    result, summary = sparse[1].response("y0"), sparse[1].summary["responses"]["y0"]
+    expected = np.isin(result.space.axis.labels, ["x4", "x11"])
     assert summary["recipe"] == "few: select_vip(top 2)"
-    assert np.array_equal(result.selected, expected)
-    assert np.array_equal(result.selection_frequency, expected)
+    assert np.array_equal(result.selection.kept, expected)
+    assert np.array_equal(result.selection.frequency, expected)
     assert summary["rmsecv"] == pytest.approx(summary["figures"]["cross_validated"]["rmse"])
 
 
 def test_a_shuffle_s_error_is_that_of_the_same_analysis_of_the_shuffled_response(tmp_path):
     X, y = noise(5, 30, 20)
     options = {"recipes": {"a": ["select_vip"]}, "methods": "pls", "components": 2}
-    real = run(dataset(frame(X, y), tmp_path), validation={"permutations": 2}, **options)
-    shuffled = shuffled_response(y[:, 0], real.splits.unit.values, 0, 1, False)
+    real = calibrate(**dataset(frame(X, y), tmp_path), validation={"permutations": 2}, **options)
+    shuffled = shuffled_response(y[:, 0], real.splits.units, 0, 1, False)
     entry = dataset(frame(X, shuffled[:, None]), tmp_path)
-    again = run(entry, validation={"permutations": 0}, **options).summary("y0")
-    assert real.response("y0").shuffled_error[1] == pytest.approx(again["rmsecv"])
+    again = calibrate(**entry, validation={"permutations": 0}, **options).summary["responses"]["y0"]
+    assert real.response("y0").significance.shuffled_error[1] == pytest.approx(again["rmsecv"])
 
 
 def test_a_saved_model_ignores_the_variables_that_it_dropped(sparse, tmp_path):
@@ -143,4 +142,4 @@ def test_a_saved_model_ignores_the_variables_that_it_dropped(sparse, tmp_path):
     X = table.filter(like="x")
     blanked = pd.DataFrame(0.0, X.index, X.columns).assign(x4=X.x4, x11=X.x11)
     predicted = plsflow.predict(tmp_path / "model.nc", blanked).predicted[:, 0]
-    np.testing.assert_allclose(predicted, result.response("y0").predicted, atol=1e-12)
+    np.testing.assert_allclose(predicted, result.response("y0").predictions.predicted, atol=1e-12)

@@ -6,7 +6,7 @@ from made_up import fitted, least_squares, linear
 from numpy.testing import assert_allclose
 
 import plsflow
-from plsflow.solvers.methods import METHODS
+from plsflow.methods import METHODS
 
 FOLDS = np.arange(24) % 4
 

@@ -1,11 +1,13 @@
 """No option of the stages is accepted and then ignored."""
 
+from operator import attrgetter
+
 import numpy as np
 import pytest
 from made_up import dataset, frame, linear
 from numpy.testing import assert_allclose
-from pipeline import run
 
+from plsflow import calibrate
 from plsflow.analysis.options import ModelOptions, ValidationOptions
 
 VALIDATION = {"folds": 4, "permutations": 3}
@@ -36,8 +38,11 @@ def figures(tmp_path_factory):
     config = dataset(table, tmp_path_factory.mktemp("options"))
 
     def figures_with(validation=None, **others):
-        summary = run(config, validation=VALIDATION | (validation or {}), **MODELS | others)
-        return [summary.summary("y0")[key] for key in ("rmsecv", "rmse_nested", "permutation_p")]
+        summary = calibrate(**config, validation=VALIDATION | (validation or {}), **MODELS | others)
+        return [
+            summary.summary["responses"]["y0"][key]
+            for key in ("rmsecv", "rmse_nested", "permutation_p")
+        ]
 
     return figures_with
 
@@ -54,13 +59,21 @@ def test_a_runs_weights_repeat_rows_and_equal_shares_change_nothing(tmp_path):
     def found(rows, weights):
         table = frame(X, Y, fold=folds).iloc[rows].assign(weight=weights)
         config = dataset(table, tmp_path, fold="fold", weights="weight")
-        return run(config, validation={"permutations": 0}, components=2).response("y0")
+        return calibrate(**config, validation={"permutations": 0}, components=2).response("y0")
 
     everything = np.arange(30)
     weighted, repeated = found(everything, counts), found(np.repeat(everything, counts), 1)
-    for name in ("cv_error", "coefficients", "jackknife_error", "t2_limit", "q_limit"):
-        assert_allclose(weighted[name], repeated[name], err_msg=name)
-    assert_allclose(found(everything, 1 / 30).upper, found(everything, 1).upper)
+    limits = ["space.diagnostics.t2_limit", "space.diagnostics.q_limit"]
+    for field in (
+        "candidates.standings.error",
+        "equation.coefficients",
+        "equation.jackknife.error",
+        *limits,
+    ):
+        assert_allclose(attrgetter(field)(weighted), attrgetter(field)(repeated), err_msg=field)
+    assert_allclose(
+        found(everything, 1 / 30).predictions.upper, found(everything, 1).predictions.upper
+    )
 
 
 def test_every_option_has_a_change_to_try():

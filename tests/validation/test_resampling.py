@@ -7,11 +7,14 @@ import pandas as pd
 import pytest
 from made_up import dataset, frame, least_squares, linear
 from numpy.testing import assert_allclose
-from pipeline import run
-from plsflow.analysis.bootstrap import add_intervals, bootstrap
 from scipy import stats
 
 import plsflow
+from plsflow import calibrate
+from plsflow.readers import ReadOptions
+from plsflow.stages.bootstrap import bootstrap
+from plsflow.stages.ingest import ingest
+from plsflow.stages.intervals import add_intervals
 
 # jack.test of R's pls 2.8-1: fat in Tecator's first 40 rows on every tenth channel, with four
 # components and eight interleaved folds.
@@ -27,8 +30,13 @@ def test_the_jackknife_equals_rs_from_python_and_in_a_run(tecator_file, tmp_path
     direct = plsflow.jackknife(plsflow.fit(X, y, components=6), 4, folds=np.arange(40) % 8)
     validation = {"scheme": "interleaved", "folds": 8, "together": False, "permutations": 0}
     config = dataset(frame(X.values, y.values[:, None]), tmp_path)
-    done = run(config, {"plain": []}, validation, methods=["pls"], components=4)
-    for found in (direct.squeeze(), done.response("y0").squeeze()):
+    done = calibrate(
+        **config, recipes={"plain": []}, validation=validation, methods=["pls"], components=4
+    )
+    in_a_run = done.response("y0").equation.jackknife
+    assert_allclose([in_a_run.error[:, 0], in_a_run.p[:, 0]], [R_ERRORS, R_P], rtol=1e-6)
+    of_its_model = plsflow.jackknife(done.model, folds=np.arange(40) % 8)
+    for found in (direct.squeeze(), of_its_model.squeeze()):
         assert_allclose(found.jackknife_error, R_ERRORS, rtol=1e-6)
         assert_allclose(found.jackknife_p, R_P, rtol=1e-6)
         half = stats.t.ppf(0.975, 7) * np.array(R_ERRORS)
@@ -62,7 +70,7 @@ def test_the_bootstrap_draws_whole_sets_of_replicates(linked_by):
     scans = pd.DataFrame(X[sets] + 1e-9 * np.random.default_rng(0).normal(size=(60, 5)))
     scans = scans.rename_axis("sample").to_xarray().to_dataarray().T
     if linked_by == "id":
-        tripled = plsflow.fit(scans.assign_coords(id=("sample", sets)), Y[sets], "mlr")
+        tripled = plsflow.fit(scans.assign_coords(id=("sample", sets + 10)), Y[sets], "mlr")
     else:
         tripled = plsflow.fit(scans, Y[sets], "mlr", groups=sets)
     found, expected = (plsflow.bootstrap(m, draws=20) for m in (tripled, plsflow.fit(X, Y, "mlr")))
@@ -71,17 +79,24 @@ def test_the_bootstrap_draws_whole_sets_of_replicates(linked_by):
 
 def test_a_runs_bootstrap_does_not_depend_on_its_shards(tmp_path):
     config = dataset(frame(*linear()), tmp_path)
-    done = run(config, {"own": ["autoscale"]}, {"folds": 3, "permutations": 0})
+    done = calibrate(
+        **config, recipes={"own": ["autoscale"]}, validation={"folds": 3, "permutations": 0}
+    )
 
     def intervals(seed, *shards):
-        parts = [bootstrap(done.data, done.splits, done.model, seed, draws) for draws in shards]
-        return add_intervals(done.results, parts)["response_1"]
+        parts = [
+            bootstrap(ingest(ReadOptions.parse(config)), done.splits, done.model, seed, draws)
+            for draws in shards
+        ]
+        return add_intervals(done.results, parts).responses[1].equation
 
     whole = intervals(0, range(30))
-    assert whole.identical(intervals(0, range(7), range(7, 30)))
-    assert not whole.equals(intervals(1, range(30)))
-    assert (whole["bootstrap_lower"] < whole["coefficients"]).all()
-    assert (whole["coefficients"] < whole["bootstrap_upper"]).all()
+    assert np.array_equal(
+        whole.bootstrap.lower, intervals(0, range(7), range(7, 30)).bootstrap.lower
+    )
+    assert not np.array_equal(whole.bootstrap.lower, intervals(1, range(30)).bootstrap.lower)
+    assert (whole.bootstrap.lower < whole.coefficients).all()
+    assert (whole.coefficients < whole.bootstrap.upper).all()
 
 
 @pytest.mark.parametrize("seed", [-1, 0.5, "1"])

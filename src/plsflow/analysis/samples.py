@@ -13,7 +13,7 @@ from plsflow.labelling import axis_of
 from plsflow.labels import plain
 from plsflow.metadata import facts
 from plsflow.models.responses import Responses
-from plsflow.models.units import content_ranks, linked
+from plsflow.models.units import linked
 from plsflow.solvers.arrays import Array, Index, Mask
 
 
@@ -88,12 +88,11 @@ class Samples:
 
 def linked_units(data: xr.Dataset, rows: Index, together: bool = True) -> Index:
     """Number the sets of these rows that share a group or, if `together`, an id or predictors."""
-    groups = [data["group"].values[rows]] if "group" in data.variables else []
-    ids = data["id" if together else "sample"].values[rows] if facts(data)["has_ids"] else None
-    content: Index = np.arange(len(rows))
-    if together:
-        content = content_ranks(data["sketch"].values[rows], data["fingerprint"].values[rows])
-    return linked(ids, content, groups)
+    links = ["group", *(["fingerprint"] if together else [])]
+    shared = [data[name].values[rows] for name in links if name in data.variables]
+    if not facts(data)["has_ids"]:
+        return linked(rows, shared)
+    return linked(data["id" if together else "sample"].values[rows].astype(str), shared)
 
 
 def strata(data: xr.Dataset) -> Index:

@@ -29,7 +29,7 @@ from plsflow.stages.validate import validate
 from plsflow.storage import as_tree
 
 
-def calibrate(X: Any, Y: Any = None, **keys: Any) -> Calibration:
+def calibrate(X: Any = None, Y: Any = None, **keys: Any) -> Calibration:
     """Choose, validate and describe each response's model, as a run does, but write nothing.
 
     `calibrate(path, responses=[...], ...)` takes the keys of a dataset in the config.
@@ -37,6 +37,7 @@ def calibrate(X: Any, Y: Any = None, **keys: Any) -> Calibration:
     boolean `test` for each row. Both take the config's keys for the analysis, such as `methods`.
     """
     keys = {key: value for key, value in keys.items() if value is not None}
+    X = keys.pop("file", None) if X is None else X
     if not isinstance(X, str | PathLike):
         by_row = {key: keys.pop(key, None) for key in ("groups", "test", "weights")}
         analysis = Analysis.parse(keys)

@@ -35,7 +35,7 @@ def dataset_of(
         values[:, column] = own
     variables = {"X": (("sample", "variable"), table.values), "Y": (("sample", "response"), values)}
     known = attributes(
-        has_ids=given.ids is not None,
+        has_ids=given.ids is not None and given.ids.dtype.kind == "U",
         named=given.columns is not None,
         spectral=_is_spectral(table),
         classes={name: labels for name, (_, labels) in responses.items() if labels},
@@ -48,9 +48,7 @@ def dataset_of(
     by_row = {"id": table.samples if given.ids is None else given.ids}
     by_row["weight"] = frequencies(weights, given)
     if links := given.groups(groups):
-        by_row["group"] = (
-            links[0] if len(links) == 1 else linked(None, np.arange(len(samples)), links)
-        )
+        by_row["group"] = links[0] if len(links) == 1 else linked(np.arange(len(samples)), links)
     drawn = HeldOut.parse(test, "test") if isinstance(test, dict) else None
     if drawn and (drawn.column or drawn.file):
         raise InputError("test: with arrays, give True or False for each row, or a share to draw.")

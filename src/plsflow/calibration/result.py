@@ -14,12 +14,14 @@ import xarray as xr
 
 from plsflow import storage
 from plsflow.analysis.splits import Splits
+from plsflow.errors import InputError, suggestion
 from plsflow.report import write_report
 from plsflow.report.options import ReportOptions
 from plsflow.report.overview import LEGEND, result_rows, results_table
 from plsflow.report.summary import summary_of
 from plsflow.report.tables import write_predictions
 from plsflow.results import Results
+from plsflow.results.response import ResponseResults
 from plsflow.running.fingerprints import software
 from plsflow.running.layout import folder_name
 
@@ -61,6 +63,13 @@ class Calibration:
         from plsflow.report.exports import predictions_table
 
         return predictions_table(self.results)
+
+    def response(self, name: str) -> ResponseResults:
+        """All that was found of one response, as named fields."""
+        by_name = {own.name: own for own in self.results.responses}
+        if name not in by_name:
+            raise InputError(f'There is no response "{name}". {suggestion(name, by_name)}')
+        return by_name[name]
 
     def plot(self, key: str, response: str | None = None, ax: Axes | None = None) -> Axes:
         """One of the report's figures, such as "predicted", "scores" or "vip"."""

@@ -9,7 +9,7 @@ import xarray as xr
 
 from plsflow.errors import InputError, listing
 from plsflow.labels import Labels, plain
-from plsflow.models.units import content_of, linked
+from plsflow.models.units import identical_rows, linked
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Table
 from plsflow.solvers.arrays import Array, Index
@@ -20,7 +20,7 @@ from plsflow.solvers.threads import in_parallel, workers
 class Given:
     """A two-dimensional input, with whatever labels it came with.
 
-    `ids` name the samples, where the rows' labels are more than their numbers, and may repeat.
+    `ids` are text that names the samples, as a file would, or else their row numbers.
     """
 
     values: Labels
@@ -71,7 +71,8 @@ class Given:
         by_row = {k: v for k, v in coordinates.items() if v.dims == data.dims[:1]}
         ids = rows
         if "id" in by_row:
-            ids = None if by_row["id"].attrs.get("row_numbers") else by_row["id"].values
+            counts = by_row["id"].attrs.get("row_numbers")
+            ids = np.arange(len(data)) if counts else by_row["id"].values.astype(str)
         group = by_row["group"].values if "group" in by_row else None
         return cls(data.values, rows, columns, extras, units, ids, group)
 
@@ -159,12 +160,14 @@ class Given:
 
     def linked(self, X: Array, groups: Any) -> Index:
         """Each row's unit. X is these values as numbers."""
-        return linked(self.ids, content_of(X), self.groups(groups))
+        ids = np.arange(len(X)) if self.ids is None else self.ids
+        return linked(ids, [identical_rows(X), *self.groups(groups)])
 
 
-def _ids(index: "pd.Index[Any]") -> Labels | None:
+def _ids(index: "pd.Index[Any]") -> Labels:
     """Whole numbers with no name are how pandas counts rows."""
-    return None if index.name is None and index.dtype.kind in "iu" else plain(index)
+    counts = index.name is None and index.dtype.kind in "iu"
+    return plain(index) if counts else plain(index).astype(str)
 
 
 @np.errstate(all="ignore")

@@ -18,36 +18,24 @@ def fingerprints(X: Array) -> Index:
     return hashes
 
 
-def sketches(X: Array) -> Index:
-    """The fingerprints of a few columns, which tell nearly all rows apart."""
-    return fingerprints(X[:, np.unique(np.linspace(0, X.shape[1] - 1, 4).astype(np.intp))])
+def identical_rows(X: Array) -> Index:
+    """For each row, the first row that equals it."""
+    first = np.arange(len(X))
+    # A few columns tell nearly all rows apart, so only the rest are compared whole.
+    columns = np.unique(np.linspace(0, X.shape[1] - 1, 4).astype(np.intp))
+    suspects = np.flatnonzero(pd.Index(fingerprints(X[:, columns])).duplicated(keep=False))
+    if len(suspects):
+        first[suspects] = suspects[_first_with_label(fingerprints(X[suspects]))]
+    return first
 
 
-def content_ranks(sketch: Index, fingerprint: Index) -> Index:
-    """Number the rows by their predictors alone. Identical rows share a number."""
-    order = np.lexsort((fingerprint, sketch))
-    differs = (np.diff(sketch[order]) != 0) | (np.diff(fingerprint[order]) != 0)
-    ranks = np.empty(len(order), dtype=np.intp)
-    ranks[order] = np.concatenate([[0], np.cumsum(differs)])
-    return ranks
+def linked(ids: Labels, shared: Sequence[Labels]) -> Index:
+    """Number the units: the sets of rows linked by an id or by any of the `shared` labels.
 
-
-def content_of(X: Array) -> Index:
-    """The `content_ranks` of X. Only rows whose sketches agree are read whole."""
-    sketch = sketches(X)
-    suspects, fingerprint = pd.Index(sketch).duplicated(keep=False), np.zeros_like(sketch)
-    if suspects.any():
-        fingerprint[suspects] = fingerprints(X[suspects])
-    return content_ranks(sketch, fingerprint)
-
-
-def linked(ids: Labels | None, content: Index, groups: Sequence[Labels]) -> Index:
-    """Number the units: the sets of rows linked by an id, identical predictors or a group.
-
-    The numbers follow the ids or, without ids, the predictors, and so never the order of the rows.
+    The numbers follow the order of the ids, which are text or, for want of names, row numbers.
     """
-    lowest = content.copy() if ids is None else np.unique(ids.astype(str), return_inverse=True)[1]
-    links = [_first_with_label(labels) for labels in (lowest, content, *groups)]
+    lowest = np.unique(ids, return_inverse=True)[1]
+    links = [_first_with_label(labels) for labels in (lowest, *shared)]
     links = [link for link in links if (link != np.arange(len(link))).any()]
     while links:
         before = lowest.copy()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from plsflow.errors import suggestion
+from plsflow.methods import every_method
 from plsflow.report.options import ReportOptions
 from plsflow.results import Results
 from plsflow.results.response import ResponseResults
@@ -81,6 +82,7 @@ def _response(response: ResponseResults, options: ReportOptions) -> dict[str, An
         "recipe": model.recipe,
         "steps": model.steps.label(),
         "method": model.method,
+        "method_label": every_method()[model.method].label,
         "components": model.components,
         **({"options": model.options} if model.options else {}),
         **errors,

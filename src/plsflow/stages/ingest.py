@@ -8,7 +8,7 @@ from plsflow.analysis.samples import linked_units, strata
 from plsflow.errors import InputError, listing
 from plsflow.metadata import annotate, facts
 from plsflow.models.arguments import as_counts
-from plsflow.models.units import fingerprints, shuffled, sketches
+from plsflow.models.units import fingerprints, shuffled
 from plsflow.readers import read_dataset
 from plsflow.readers.options import HeldOut, ReadOptions
 from plsflow.solvers.arrays import Mask, reciprocal
@@ -24,11 +24,11 @@ def ingest(options: ReadOptions, seed: int = 0) -> xr.Dataset:
 
 
 def prepare(data: xr.Dataset, name: str, drawn: HeldOut | None = None, seed: int = 0) -> xr.Dataset:
-    """Add each row's `test`, `weight` and `unit`, and the hashes of its predictors."""
+    """Add each row's `test`, `weight` and `unit`, and the `fingerprint` of its predictors."""
     X, hashes, flat, empty, gaps = data["X"], [], [], [], False
     for rows in row_spans(X):
         block = X.variable[rows].values
-        hashes.append([sketches(block), fingerprints(block)])
+        hashes.append(fingerprints(block))
         flat.append(np.ptp(block, axis=1) == 0)
         missing = np.isnan(block)
         empty.append(np.atleast_1d(missing.all(axis=1)))
@@ -39,8 +39,7 @@ def prepare(data: xr.Dataset, name: str, drawn: HeldOut | None = None, seed: int
             f"{name}: these samples have no predictor values at all: {ids}. Fill them"
             " in, or list them under `exclude`."
         )
-    sketch, fingerprint = np.hstack(hashes)
-    data = data.assign(sketch=("sample", sketch), fingerprint=("sample", fingerprint))
+    data = data.assign(fingerprint=("sample", np.concatenate(hashes)))
     if "test" not in data.coords:
         data = data.assign_coords(test=("sample", _drawn_test_set(data, drawn, seed)))
     test = data["test"].values

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from plsflow.validation.figures import regression_figures
 from scipy import stats
 
+from plsflow.validation.merit import regression_merit
 from plsflow.validation.shuffling import shuffled_response
 
 rng = np.random.default_rng(0)
@@ -15,7 +15,7 @@ estimate = 0.8 * y + 1 + rng.normal(size=30)
 def test_each_figure_follows_its_definition():
     residuals = y - estimate
     rmse, sep = np.sqrt(np.mean(residuals**2)), residuals.std(ddof=1)
-    assert regression_figures(y, estimate, np.ones(30)) == pytest.approx(
+    assert vars(regression_merit(y, estimate, np.ones(30))) == pytest.approx(
         {
             "samples": 30,
             "rmse": rmse,
@@ -32,13 +32,13 @@ def test_each_figure_follows_its_definition():
 def test_weights_repeat_rows_and_missing_values_drop_them():
     weights = np.resize([2, 0, 1], 30)
     rows = np.repeat(np.arange(1, 30), weights[1:])
-    found = regression_figures(np.append(np.nan, y[1:]), estimate, weights * 1.0)
-    expected = regression_figures(y[rows], estimate[rows], np.ones(len(rows)))
+    found = vars(regression_merit(np.append(np.nan, y[1:]), estimate, weights * 1.0))
+    expected = vars(regression_merit(y[rows], estimate[rows], np.ones(len(rows))))
     assert found == pytest.approx(expected | {"samples": 19})
 
 
 def test_a_figure_that_one_sample_cannot_give_is_none():
-    found = regression_figures(np.array([3.0]), np.array([1.0]), np.ones(1))
+    found = vars(regression_merit(np.array([3.0]), np.array([1.0]), np.ones(1)))
     assert (found["rmse"], found["bias"]) == (2, 2)
     assert [found[name] for name in ("r2", "sep", "slope", "rpd")] == [None] * 4
 
