@@ -1,15 +1,18 @@
 import numpy as np
 import pytest
-from pipeline import run
 from report.reporting import TYPED, analysed, linear_table, report_of
+
+import plsflow
 
 
 @pytest.fixture(scope="session")
 def meat(tmp_path_factory, tecator_file):
     """Tecator's three responses, after a recipe that is linear and changes the axis."""
     test = {"column": "set", "value": "test"}
-    finished = run(
-        {"file": tecator_file, "responses": ["moisture", "fat", "protein"], "test": test},
+    finished = plsflow.calibrate(
+        tecator_file,
+        responses=["moisture", "fat", "protein"],
+        test=test,
         recipes={"slope": [{"savgol": {"window": 11, "derivative": 1}}, {"crop": [860, 1040]}]},
         validation={"folds": 5, "permutations": 19},
         methods=["pcr", "pls1"],

@@ -9,8 +9,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
-from pipeline import Run, run
 
+import plsflow
+from plsflow.calibration.result import Calibration
 from plsflow.report import write_report
 from plsflow.report.options import ReportOptions
 
@@ -34,7 +35,7 @@ class _Text(HTMLParser):
 @dataclass
 class Report:
     folder: Path
-    run: Run
+    run: Calibration
 
     @cached_property
     def parsed(self):
@@ -78,7 +79,7 @@ def analysed(folder, frame, dataset, validation=None, **config):
     frame.to_csv(folder / "data.csv", index=False)
     validation = {"folds": 4, "permutations": 19} | (validation or {})
     config = {"max_components": 4} | config
-    finished = run({"file": folder / "data.csv", **dataset}, validation=validation, **config)
+    finished = plsflow.calibrate(folder / "data.csv", **dataset, validation=validation, **config)
     return report_of(finished, folder / "out")
 
 

@@ -39,16 +39,11 @@ def opened(browser):
 def dots_from_the_left(page, title):
     figure = page.locator(".response figure", has_text=title).first
     figure.scroll_into_view_if_needed()
-    boxes = figure.locator("use").evaluate_all(
+    # Only the samples' dots are translucent and in a group.
+    boxes = figure.locator("g[style*=opacity] > use").evaluate_all(
         "all => all.map(d => d.getBoundingClientRect().toJSON())"
     )
-    # The legend's keys come last.
-    keys = (
-        figure.locator("text", has_text="Cross-validated")
-        .or_(figure.locator("text", has_text="Test"))
-        .count()
-    )
-    return sorted((b["x"] + b["width"] / 2, b["y"] + b["height"] / 2) for b in boxes[:-keys])
+    return sorted((b["x"] + b["width"] / 2, b["y"] + b["height"] / 2) for b in boxes)
 
 
 def test_hovering_over_each_point_names_its_sample_as_typed(opened, typed):

@@ -9,7 +9,13 @@ from plsflow.report.overview import results_table, write_index
 
 def summary_with(name, **more):
     figures = {"cross_validated": {"rmse": 0.5}, "nested": {"rmse": 0.61234}, "test": {}}
-    own = {"method": "pls", "components": 8, "steps": "snv", "figures": figures, "q2_nested": 0.9}
+    own = {
+        "method_label": "PLS",
+        "components": 8,
+        "steps": "snv",
+        "figures": figures,
+        "q2_nested": 0.9,
+    }
     own |= {"permutation_p": 0.01, "verdict": "predictive"} | more
     return {"samples": {"train": 9, "test": 0}, "variables": 3, "responses": {name: own}}
 

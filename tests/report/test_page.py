@@ -4,10 +4,13 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
-from pipeline import run
 from report.reporting import PROVENANCE, TYPED, analysed, linear_table, report_of
 
-from plsflow.report.figures import drawing
+import plsflow
+from plsflow.methods import METHODS
+from plsflow.methods.interface import Method, Params, Regressor
+from plsflow.report.figures import saving
+from plsflow.solvers.arrays import Array
 
 
 def test_the_page_opens_with_each_responses_verdict(meat):
@@ -69,10 +72,10 @@ def test_the_same_results_give_the_same_bytes_on_any_cores_and_style(
     tmp_path, monkeypatch, suffix, start
 ):
     alone = analysed(tmp_path, linear_table(TYPED), {"responses": []}, {"folds": None})
-    monkeypatch.setattr(drawing, "workers", lambda: 1)
+    monkeypatch.setattr(saving, "workers", lambda: 1)
     first = alone.again(tmp_path / "first", figure_format=suffix).folder
-    monkeypatch.setattr(drawing, "workers", lambda: 2)
-    monkeypatch.setattr(drawing, "_CHARTS_PER_WORKER", 1)
+    monkeypatch.setattr(saving, "workers", lambda: 2)
+    monkeypatch.setattr(saving, "_FIGURES_PER_WORKER", 1)
     with mpl.rc_context({"font.family": "serif", "savefig.bbox": "tight"}):
         second = alone.again(tmp_path / "second", figure_format=suffix).folder
     assert (first / "figures" / f"data-scores.{suffix}").read_bytes().startswith(start)
@@ -125,8 +128,13 @@ def test_a_model_that_barely_predicts_is_called_weak(tmp_path):
 
 def test_two_samples_get_the_lectures_equation_and_no_error(tmp_path):
     (tmp_path / "erk.csv").write_text("sample,e1,e2,e3,fos,jun\nEGF,4,4,2,0,1\nNGF,2,4,4,1,2\n")
-    dataset = {"file": tmp_path / "erk.csv", "responses": ["fos", "jun"]}
-    finished = run(dataset, recipes={"plain": []}, methods="pls_canonical", components=1)
+    finished = plsflow.calibrate(
+        tmp_path / "erk.csv",
+        responses=["fos", "jun"],
+        recipes={"plain": []},
+        methods="pls_canonical",
+        components=1,
+    )
     report = report_of(finished, tmp_path / "out")
     assert "Two samples cannot be cross-validated" in report.text
     assert "jun 1.500 -0.2500 0 0.2500" in report.text
@@ -179,7 +187,7 @@ def test_opls_on_time_courses_gets_its_plots_and_maps(tmp_path):
     report = analysed(tmp_path, frame, dataset, methods="opls", components=3)
     assert {"response-1-opls-scores", "response-1-s-plot"} <= report.figures
     for figure in ("response-1-coefficients", "response-1-vip"):
-        assert report.lettering(figure)[:6] == ["5", "60", "120", "peak", "Akt", "ERK"]
+        assert report.lettering(figure)[:7] == ["5", "60", "120", "peak", "Time", "Akt", "ERK"]
 
 
 def test_blocks_get_their_shares_and_selection_its_frequency(tmp_path):
@@ -203,7 +211,7 @@ def test_blocks_that_measure_the_same_signal_each_have_their_row_in_a_map(tmp_pa
     frame.drop(columns="y").assign(**frame[courses] ** 2).to_csv(tmp_path / "b.csv", index=False)
     dataset = {"responses": "y", "blocks": {"nucleus": tmp_path / "b.csv"}}
     lettering = analysed(tmp_path, frame, dataset, methods="pls").lettering("response-1-vip")
-    assert lettering[2:6] == ["data:Akt", "data:ERK", "nucleus:Akt", "nucleus:ERK"]
+    assert lettering[3:7] == ["data:Akt", "data:ERK", "nucleus:Akt", "nucleus:ERK"]
 
 
 def test_variables_that_selection_dropped_are_not_in_the_s_plot(tmp_path):
@@ -220,3 +228,37 @@ def test_least_squares_after_selection_has_no_classical_p(tmp_path):
     frame = linear_table(list("abcde"))
     report = analysed(tmp_path, frame, {"responses": "y"}, recipes=recipes, methods="mlr")
     assert {"p_value", "jackknife_p"} & set(report.table("variables")) == {"jackknife_p"}
+
+
+class Remembered(Regressor):
+    X: Array
+    Y: Array
+    count: int
+
+    def predict(self, X):
+        distances = np.linalg.norm(X[:, None] - self.X, axis=2)
+        return self.Y[distances.argsort(axis=1)[:, : self.count]].mean(axis=1)
+
+
+class Nearest(Method):
+    def grid(self, size):
+        return [Params(None, size.samples / count, (("count", count),)) for count in (2, 4)]
+
+    def fit(self, training, params):
+        used = training.weights > 0
+        X, Y = (part.values[used] + part.mean for part in (training.x, training.y))
+        return Remembered(X, Y, int(dict(params.options)["count"]))
+
+
+def test_a_method_without_an_equation_gets_the_parts_that_apply(tmp_path, monkeypatch):
+    monkeypatch.setitem(METHODS, "near", Nearest("near", "Nearest mean", has_components=False))
+    frame = linear_table(list("ab"), rows=80)
+    frame["y"] = frame["a"] ** 2
+    report = analysed(tmp_path, frame, {"responses": "y"}, methods=["near", "pls"])
+    assert re.search(r"predictive .* The model is Nearest mean with count [24], ", report.text)
+    assert "Which variables matter" not in report.text
+    assert "intervals came from" not in report.text
+    assert "Nearest mean" in report.lettering("response-1-components")
+    assert {"response-1-predicted", "response-1-residuals", "response-1-distances"} < report.figures
+    assert report.table("coefficients").empty
+    assert report.table("candidates").query("method == 'near'")["options"].nunique() == 2

@@ -34,7 +34,7 @@ def test_after_snv_the_equation_applies_to_the_exported_preprocessed_data(tmp_pa
     columns = [str(900 + 2 * k) for k in range(12)]
     frame = linear_table(columns)
     report = analysed(tmp_path, frame, {"responses": "y"}, recipes={"a": ["snv"]}, methods="pls")
-    transformed = plsflow.transform(report.run.model, report.run.data.X)
+    transformed = plsflow.transform(report.run.model, frame[columns])
     write_preprocessed({"y": transformed}, tmp_path / "snv.csv")
     exported = pd.read_csv(tmp_path / "snv.csv")
 
@@ -112,8 +112,10 @@ def test_only_a_table_that_needs_it_tells_excel_its_encoding(meat, typed):
     assert (typed.folder / "predictions.csv").read_bytes().startswith(b"\xef\xbb\xbfsample,")
 
 
-def test_new_predictions_have_a_row_per_sample_and_response_whatever_the_block(meat, monkeypatch):
-    new = plsflow.predict(meat.run.model, meat.run.data.X[:7])
+def test_new_predictions_have_a_row_per_sample_and_response_whatever_the_block(
+    meat, tecator_file, monkeypatch
+):
+    new = plsflow.predict(meat.run.model, pd.read_csv(tecator_file)[:7])
     monkeypatch.setattr("plsflow.report.tables.BLOCK_CELLS", 40)
     text = io.StringIO()
     write_predictions(new, text)
@@ -124,7 +126,10 @@ def test_new_predictions_have_a_row_per_sample_and_response_whatever_the_block(m
 
 
 def test_a_class_is_predicted_by_name(classes, tmp_path):
-    write_predictions(plsflow.predict(classes.run.model, classes.run.data.X), tmp_path / "new.csv")
+    write_predictions(
+        plsflow.predict(classes.run.model, pd.read_csv(classes.folder.parent / "data.csv")),
+        tmp_path / "new.csv",
+    )
     written = pd.read_csv(tmp_path / "new.csv")
     assert np.mean(written["predicted"] == np.tile(["cow", "goat", "'=sheep"], 16)) > 0.9
 
@@ -144,3 +149,14 @@ def test_each_of_three_classes_has_its_coefficients_and_intervals(classes):
     assert table["response"].value_counts().tolist() == [5, 5, 5]
     middle = (table["jackknife_lower"] + table["jackknife_upper"]) / 2
     np.testing.assert_allclose(middle, table["coefficient"])
+
+
+@pytest.mark.parametrize("name", ["predictions", "candidates"])
+def test_the_tables_in_python_are_those_in_the_files(meat, name):
+    table = getattr(meat.run, name).replace({"flags": {"": np.nan}})
+    pd.testing.assert_frame_equal(table, meat.table(name), check_dtype=False)
+
+
+def test_the_tables_in_python_have_names_as_typed(typed, classes):
+    assert list(typed.run.predictions["sample"][:2]) == ["<script>", "=1+1"]
+    assert list(classes.run.predictions["reference"][:3]) == ["cow", "goat", "=sheep"]

@@ -30,9 +30,9 @@ class InBlock(Step):
     def spec(self) -> dict[str, Any]:
         return {self.name: {self.block: [self.step.spec()]}}
 
-    def label(self) -> str:
-        name, _, options = self.step.label().removesuffix(")").partition("(")
-        return f"{name}({options}{', ' if options else ''}in {self.block})"
+    def shown(self) -> tuple[str, str]:
+        name, options = self.step.shown()
+        return name, f"{options}{', ' if options else ''}in {self.block}"
 
     def _part(self, axis: Axis) -> tuple[slice, Axis]:
         """The block's columns, and its own axis."""

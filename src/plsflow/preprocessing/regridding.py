@@ -37,8 +37,8 @@ class Crop(LinearStep):
             first, depth = first[0], depth + 1
         return {"ranges": [[ranges]] if depth < 2 else [ranges] if depth == 2 else list(ranges)}
 
-    def label(self) -> str:
-        return f"crop({', '.join(f'{start:g} to {stop:g}' for start, stop in self.ranges)})"
+    def shown(self) -> tuple[str, str]:
+        return self.name, ", ".join(f"{start:g} to {stop:g}" for start, stop in self.ranges)
 
     def _kept(self, axis: Axis) -> Index:
         positions, kept = axis.positions, np.zeros(len(axis), dtype=bool)

@@ -44,10 +44,15 @@ class Step(Settings):
     def shown_options(self) -> dict[str, Any]:
         return dict(self.spec()[self.name])
 
-    def label(self) -> str:
+    def shown(self) -> tuple[str, str]:
+        """The name and the settings, as a reader sees them."""
         options = self.shown_options().items()
         shown = ", ".join(f"{k} {f'{v:g}' if isinstance(v, float) else v}" for k, v in options)
-        return f"{self.name}({shown})" if shown else self.name
+        return self.name, shown
+
+    def label(self) -> str:
+        name, settings = self.shown()
+        return f"{name}({settings})" if settings else name
 
     def axis_after(self, axis: Axis) -> Axis:
         return axis

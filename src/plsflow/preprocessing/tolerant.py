@@ -13,9 +13,9 @@ class TolerantSNV(SNV):
 
     name = "snv_or_zero"
 
-    def label(self) -> str:
+    def shown(self) -> tuple[str, str]:
         # Wherever SNV is defined, this is SNV.
-        return SNV.name
+        return SNV.name, ""
 
     def apply(self, X: Array, axis: Axis) -> Array:
         try:

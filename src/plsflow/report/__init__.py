@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    import xarray as xr
-
     from plsflow.report.options import ReportOptions
+    from plsflow.results import Results
 
 
 def write_report(
-    results: xr.DataTree,
+    results: Results,
     folder: Path,
     name: str,
     config: Mapping[str, Any],
@@ -24,11 +23,9 @@ def write_report(
     # The command line imports this package for its options, and must not wait for matplotlib.
     from plsflow.report.exports import write_tables
     from plsflow.report.page import write_page
-    from plsflow.report.results import Results
     from plsflow.report.summary import write_summary
 
     folder.mkdir(parents=True, exist_ok=True)
-    opened = Results(results, options)
-    write_summary(opened, folder / "summary.json")
-    write_tables(opened, folder)
-    write_page(opened, folder, name, config, provenance)
+    write_summary(results, options, folder / "summary.json")
+    write_tables(results, folder)
+    write_page(results, folder, name, config, provenance, options)

@@ -5,56 +5,71 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from plsflow.report.results import Response, Results, Values
-from plsflow.report.wording import method_name, number
+from plsflow.methods import every_method
+from plsflow.report.values import Values
+from plsflow.report.wording import number
+from plsflow.results.response import CandidateResults, Standings
 
 _LEADERS = 8
 _MOST_RECIPES = 60
 _MOST_IN_PAGE = 20_000
 
 
-def candidate_tables(results: Results, response: Response) -> dict[str, Any] | None:
+def ranking(candidates: CandidateResults) -> Values:
+    """Best first. Equals keep their order of simplicity."""
+    passed_over = np.arange(len(candidates.method)) != candidates.chosen
+    standings = candidates.standings
+    return np.argsort(standings.place if standings else passed_over, kind="stable")
+
+
+def best_of(candidates: CandidateResults, column: Values) -> Values:
+    """The best candidate with each value of this column, best first."""
+    order = ranking(candidates)
+    return order[np.sort(np.unique(column[order], return_index=True)[1])]
+
+
+def candidate_tables(candidates: CandidateResults, responses: int) -> dict[str, Any] | None:
     """The leaders with the chosen one and each method's best; each preprocessing's best; and all.
 
     The page's script builds that last table on demand, from rows that number their preprocessing.
     """
-    if "cv_error" not in response:
+    if not (standings := candidates.standings):
         return None
-    ranking, by_steps = response.ranking, response.best_of("candidate_steps")
-    leading = [*ranking[:_LEADERS], response.chosen, *response.best_of("candidate_method")]
-    everyone = _rows(response, ranking[: _MOST_IN_PAGE // len(results.responses)])
+    order, by_steps = ranking(candidates), best_of(candidates, candidates.steps)[:_MOST_RECIPES]
+    leading = [*order[:_LEADERS], candidates.chosen, *best_of(candidates, candidates.method)]
+    everyone = _rows(candidates, standings, order[: _MOST_IN_PAGE // responses])
     codes, steps = pd.factorize(np.array([row[1] for row in everyone], dtype=object))
     for row, code in zip(everyone, codes.tolist(), strict=True):
         row[1] = code
     return {
-        "total": len(ranking),
-        "ties": int(response["tie"].sum()),
-        "leaders": _rows(response, ranking[np.isin(ranking, leading)]),
-        "by_steps": _rows(response, by_steps[:_MOST_RECIPES]) if len(by_steps) > 2 else [],
+        "total": len(order),
+        "ties": int(standings.tie.sum()),
+        "leaders": _rows(candidates, standings, order[np.isin(order, leading)]),
+        "by_steps": _rows(candidates, standings, by_steps) if len(by_steps) > 2 else [],
         "all": {"steps": steps.tolist(), "rows": everyone},
     }
 
 
-def _rows(response: Response, candidates: Values) -> list[list[Any]]:
-    def column(name: str) -> list[Any]:
-        return list(response[name][candidates].tolist())
-
-    methods, counts = column("candidate_method"), column("candidate_components")
+def _rows(candidates: CandidateResults, standings: Standings, shown: Values) -> list[list[Any]]:
+    methods, settings = every_method(), candidates.options[shown].tolist()
+    labels = [methods[name].label for name in candidates.method[shown].tolist()]
     standing = np.select(
-        [response["chosen"], response["tie"], ~response["eligible"]],
+        [shown == candidates.chosen, standings.tie[shown], ~candidates.eligible[shown]],
         ["chosen", "tied", "not eligible"],
         "",
     )
     columns = [
-        column("place"),
-        column("candidate_steps"),
-        [method_name(method) for method in methods],
-        ["" if method == "mlr" else count for method, count in zip(methods, counts, strict=True)],
-        [number(error, 4) for error in column("cv_error")],
-        [number(error, 2) for error in column("cv_standard_error")],
-        [number(error) for error in column("calibration_error")],
+        standings.place[shown].tolist(),
+        candidates.steps[shown].tolist(),
+        [", ".join(filter(None, parts)) for parts in zip(labels, settings, strict=True)],
+        ["" if count < 0 else count for count in candidates.components[shown].tolist()],
+        [number(error, 4) for error in standings.error[shown]],
+        [number(error, 2) for error in standings.standard_error[shown]],
+        [number(error) for error in candidates.calibration_error[shown]],
     ]
-    if "outer_wins" in response:
-        folds = response["outer_wins"].sum()
-        columns.append([f"{wins} of {folds}" if wins else "" for wins in column("outer_wins")])
-    return [list(row) for row in zip(*columns, standing[candidates].tolist(), strict=True)]
+    if standings.outer_wins is not None:
+        folds = standings.outer_wins.sum()
+        columns.append(
+            [f"{wins} of {folds}" if wins else "" for wins in standings.outer_wins[shown]]
+        )
+    return [list(row) for row in zip(*columns, standing.tolist(), strict=True)]

@@ -1,127 +1,189 @@
 """The tables beside the report."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from plsflow.report.results import FLAGS, Group, Response, Results, class_names
+from plsflow.diagnostics.samples import SampleDiagnostics
+from plsflow.report.candidates import ranking
+from plsflow.report.flagged import flags
 from plsflow.report.spreadsheet import BLOCK_CELLS, Block, write_csv
+from plsflow.report.values import Values, as_text
+from plsflow.results import Results
+from plsflow.results.response import ResponseResults
 from plsflow.solvers.arrays import row_blocks
 
 _OUTCOMES = ("reference", "predicted", "cross_validated", "nested")
 _DISTANCES = ("t2", "q", "dmodx", "leverage")
-_PER_SAMPLE = (*_OUTCOMES, "lower", "upper", "in_domain", *_DISTANCES, "studentised")
-_PER_VARIABLE = (
+_PREDICTIONS = (
+    *("sample", "response", "set", *_OUTCOMES, "lower", "upper", "in_domain"),
+    *(*_DISTANCES, "studentised", "flags"),
+)
+_VARIABLES = (
     *("jackknife_lower", "jackknife_upper", "jackknife_p", "bootstrap_lower", "bootstrap_upper"),
     *("vip", "vip_overall", "selectivity_ratio", "variable_explained"),
     *("selected", "selection_frequency", "standard_error", "t_value", "p_value", "vif"),
 )
-_PER_CANDIDATE = {
-    "rank": "place",
-    "recipe": "candidate_recipe",
-    "steps": "candidate_steps",
-    "method": "candidate_method",
-    "components": "candidate_components",
-    **{name: name for name in ("cv_error", "cv_standard_error", "calibration_error")},
-    **{name: name for name in ("tie", "chosen", "eligible", "outer_wins")},
-}
+
+
+def predictions_table(results: Results) -> pd.DataFrame:
+    """The rows of predictions.csv."""
+    return _frame(_PREDICTIONS, _predictions(results))
+
+
+def candidates_table(results: Results) -> pd.DataFrame:
+    """The rows of candidates.csv."""
+    return _frame(_candidate_header(results), map(_candidates, results.responses))
+
+
+def _frame(header: Sequence[str], blocks: Iterable[Block]) -> pd.DataFrame:
+    frames = [pd.DataFrame(_known(block)) for block in blocks] or [pd.DataFrame()]
+    return pd.concat(frames, ignore_index=True).reindex(columns=list(header)).infer_objects()
+
+
+def _known(columns: Block) -> dict[str, Any]:
+    return {name: values for name, values in columns.items() if values is not None}
 
 
 def write_tables(results: Results, folder: Path) -> None:
     responses = results.responses
-    names = [text for own in responses for text in (own.name, *own.classes)]
-    variables: list[Iterable[Any]] = [names, results.data["variable"]]
+    names = [text for response in responses for text in (response.name, *response.classes)]
+    variables: list[Iterable[Any]] = [names, results.data.axis.labels]
     write_csv(
-        folder / "predictions.csv",
-        ["sample", "response", "set", *_PER_SAMPLE, "flags"],
-        (block for own in responses for block in _predictions(results, own)),
-        [names, results.samples],
+        folder / "predictions.csv", _PREDICTIONS, _predictions(results), [names, results.samples]
     )
     write_csv(
         folder / "coefficients.csv",
         ["response", "variable", "coefficient", "applies_to"],
-        (block for own in responses for block in _equation(own)),
+        (block for response in responses for block in _equation(response)),
         variables,
     )
     write_csv(
         folder / "candidates.csv",
-        ["response", *_PER_CANDIDATE],
+        _candidate_header(results),
         map(_candidates, responses),
-        [names, results.facts["tried"]],
+        [names, [recipe.name for recipe in results.tried]],
     )
     if responses:
-        present = [name for name in _PER_VARIABLE if any(name in own for own in responses)]
+        blocks = [block for response in responses for block in _variables(response)]
+        present = [name for name in _VARIABLES if any(name in block for block in blocks)]
         header = ["response", "variable", "coefficient", *present]
-        blocks = (block for own in responses for block in _variables(own))
         write_csv(folder / "variables.csv", header, blocks, variables)
     else:
         _write_pca(results, folder)
 
 
-def _sample_blocks(results: Results, group: Group) -> Iterator[tuple[slice, Block]]:
-    """What is known of each sample, with the limits that it passes in words."""
-    for rows in row_blocks(len(results.samples), len(_PER_SAMPLE), BLOCK_CELLS):
-        block = {name: group.part(name, rows) for name in _PER_SAMPLE if name in group}
-        block["sample"] = results.samples[rows]
-        block["set"] = np.where(results.test[rows], "test", "train")
-        passed = [
-            np.where(group.part(k, rows), f"{v} ", "") for k, v in FLAGS.items() if k in group
-        ]
-        block["flags"] = np.strings.rstrip(sum(passed[1:], passed[0]))
-        yield rows, block
-
-
-def _predictions(results: Results, response: Response) -> Iterator[Block]:
-    for _, block in _sample_blocks(results, response):
-        coded = [name for name in _OUTCOMES if name in block and response.classes]
-        named = {name: class_names(block[name], response.classes) for name in coded}
-        yield {**block, **named, "response": response.name}
-
-
-def _equation(response: Response) -> Iterator[Block]:
-    raw = "raw_coefficients" in response
-    labels, intercepts, coefficients = response.equation
-    centres = [f"(centre of class {label})" for label in response.classes]
-    for column, name in enumerate(response["column"].tolist()):
-        values = [intercepts[[column]], coefficients[:, column]]
-        values += [response["centroids"][:, column]] if centres else []
-        yield {
-            "response": name,
-            "variable": np.array(["(intercept)", *labels, *centres], dtype=object),
-            "coefficient": np.concatenate(values),
-            "applies_to": "raw data" if raw else "preprocessed data",
+def _sample_blocks(
+    results: Results, found: SampleDiagnostics, more: Block
+) -> Iterator[dict[str, Any]]:
+    """What is known of each sample, with the limits that it exceeds in words."""
+    distances = {name: getattr(found, name) for name in (*_DISTANCES, "studentised")}
+    columns = _known({"sample": results.samples, **distances, **more})
+    for rows in row_blocks(len(results.samples), len(columns), BLOCK_CELLS):
+        exceeded = [np.where(flag[rows], f"{name} ", "") for name, flag in flags(found).items()]
+        yield {name: values[rows] for name, values in columns.items()} | {
+            "set": np.where(results.test[rows], "test", "train"),
+            "flags": np.strings.rstrip(sum(exceeded[1:], exceeded[0])),
         }
 
 
-def _candidates(response: Response) -> Block:
-    order = response.ranking
-    block = {k: response[v][order] for k, v in _PER_CANDIDATE.items() if v in response}
-    counts = block["components"].astype(object)
-    block["components"] = np.where(block["method"] == "mlr", "", counts)
-    return {**block, "response": response.name}
+def _predictions(results: Results) -> Iterator[Block]:
+    for response in results.responses:
+        names = np.array([*response.classes, np.nan], dtype=object)
+        for block in _sample_blocks(
+            results, response.space.diagnostics, vars(response.predictions)
+        ):
+            for coded in block.keys() & _OUTCOMES if response.classes else ():
+                block[coded] = names[np.nan_to_num(block[coded], nan=-1).astype(int)]
+            yield block | {"response": response.name}
 
 
-def _variables(response: Response) -> Iterator[Block]:
-    arrays = {name: response[name] for name in _PER_VARIABLE if name in response}
-    arrays |= {"coefficient": response["coefficients"], "variable": response.labels()}
-    for column, name in enumerate(response["column"].tolist()):
-        own = {k: values[:, column] if values.ndim == 2 else values for k, values in arrays.items()}
-        yield own | {"response": name}
+def equation_terms(response: ResponseResults) -> tuple[Values, Values]:
+    """Labels, and coefficients (variable, column), for raw data where possible."""
+    assert response.equation
+    if raw := response.equation.raw:
+        return as_text(raw.axis.labels), raw.coefficients
+    return as_text(response.space.axis.labels), response.equation.coefficients
+
+
+def _equation(response: ResponseResults) -> Iterator[Block]:
+    if not (equation := response.equation):
+        return
+    labels, coefficients = equation_terms(response)
+    terms, values = ["(intercept)", *labels], [equation.intercept, coefficients]
+    if equation.centroids is not None:
+        terms += [f"(centre of class {label})" for label in response.classes]
+        values.append(equation.centroids)
+    for name, column in zip(equation.columns.tolist(), np.vstack(values).T, strict=True):
+        yield {
+            "response": name,
+            "variable": np.array(terms, dtype=object),
+            "coefficient": column,
+            "applies_to": "raw data" if equation.raw else "preprocessed data",
+        }
+
+
+def _candidate_header(results: Results) -> list[str]:
+    tuned = any((response.candidates.options != "").any() for response in results.responses)
+    return [
+        *("response", "rank", "recipe", "steps", "method", "components", *["options"] * tuned),
+        *("cv_error", "cv_standard_error", "calibration_error"),
+        *("tie", "chosen", "eligible", "outer_wins"),
+    ]
+
+
+def _candidates(response: ResponseResults) -> Block:
+    candidates, counts = response.candidates, response.candidates.components
+    columns = vars(candidates) | {
+        "components": np.where(counts < 0, np.nan, counts.astype(object)),
+        "chosen": np.arange(len(counts)) == candidates.chosen,
+        "standings": None,
+    }
+    if standings := candidates.standings:
+        columns |= {
+            "rank": standings.place,
+            "cv_error": standings.error,
+            "cv_standard_error": standings.standard_error,
+            "tie": standings.tie,
+            "outer_wins": standings.outer_wins,
+        }
+    order = ranking(candidates)
+    return {k: values[order] for k, values in _known(columns).items()} | {"response": response.name}
+
+
+def _variables(response: ResponseResults) -> Iterator[Block]:
+    arrays = dict(vars(response.importance)) if response.importance else {}
+    if selection := response.selection:
+        arrays |= {"selected": selection.kept, "selection_frequency": selection.frequency}
+    if equation := response.equation:
+        arrays["coefficient"] = equation.coefficients
+        parts = {
+            "jackknife_": equation.jackknife,
+            "bootstrap_": equation.bootstrap,
+            "": equation.least_squares,
+        }
+        for prefix, part in _known(parts).items():
+            arrays |= {prefix + name: values for name, values in vars(part).items()}
+    if not (arrays := _known(arrays)):
+        return
+    labels = as_text(response.space.axis.labels)
+    for column, name in enumerate(equation.columns.tolist() if equation else [response.name]):
+        block = {
+            k: values[:, column] if np.ndim(values) == 2 else values for k, values in arrays.items()
+        }
+        yield block | {"response": name, "variable": labels}
 
 
 def _write_pca(results: Results, folder: Path) -> None:
-    pca = results.pca
-    components = [f"PC{place + 1}" for place in range(pca["pca_loadings"].shape[1])]
-    scores = (
-        {**block, **dict(zip(components, pca.part("pca_scores", rows).T, strict=True))}
-        for rows, block in _sample_blocks(results, pca)
-    )
+    pca, labels = results.pca, results.pca.space.axis.labels
+    assert pca.scores is not None and pca.loadings is not None
+    components = [f"PC{place + 1}" for place in range(pca.loadings.shape[1])]
+    scores = dict(zip(components, pca.scores.T, strict=True))
     header = ["sample", "set", *components, *_DISTANCES, "flags"]
-    write_csv(folder / "scores.csv", header, scores, [results.samples])
-    loadings = {
-        "variable": pca.labels(),
-        **dict(zip(components, pca["pca_loadings"].T, strict=True)),
-    }
-    write_csv(folder / "loadings.csv", list(loadings), [loadings], [pca["variable"]])
+    blocks = _sample_blocks(results, pca.space.diagnostics, scores)
+    write_csv(folder / "scores.csv", header, blocks, [results.samples])
+    loadings = {"variable": as_text(labels), **dict(zip(components, pca.loadings.T, strict=True))}
+    write_csv(folder / "loadings.csv", list(loadings), [loadings], [labels])

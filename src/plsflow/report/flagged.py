@@ -1,52 +1,55 @@
-"""The samples that pass a limit, worst first, and why."""
+"""The samples that exceed a limit, worst first, and why."""
 
 from typing import Any
 
 import numpy as np
 
-from plsflow.report.results import FLAGS, Group, Results, Values, as_text, largest
+from plsflow.diagnostics.samples import SampleDiagnostics
+from plsflow.report.values import Values, as_text, largest
+from plsflow.report.view import View
 
 _MOST_LISTED = 25
 _REASONS = {
-    "t2_flag": "extreme scores (T²)",
-    "q_flag": "unusual predictors (Q)",
-    "residual_flag": "far from its reference value",
+    "T2": "extreme scores (T²)",
+    "Q": "unusual predictors (Q)",
+    "residual": "far from its reference value",
 }
 
 
-def excess(group: Group, kind: str) -> Values:
-    """Each sample's T2, Q or studentised residual, as a multiple of the 99% limit."""
-    limit = group["residual_limit" if kind == "studentised" else f"{kind}_limit"][-1]
-    return np.abs(group[kind]) / (limit if limit > 0 else np.nan)
+def flags(found: SampleDiagnostics) -> dict[str, Values]:
+    every = {"T2": found.t2_flag, "Q": found.q_flag, "residual": found.residual_flag}
+    return {name: flag for name, flag in every.items() if flag is not None}
 
 
-def _is_flagged(results: Results, group: Group) -> Values:
-    flags = [group[name] for name in FLAGS if name in group]
-    if "in_domain" in group:
-        flags.append(results.test & ~group["in_domain"])
-    return np.asarray(np.any(flags, axis=0))
+def has_q(found: SampleDiagnostics) -> bool:
+    """When the components span all of X, Q is rounding noise and both limits are its floor."""
+    return bool(found.q_limit[-1] > found.q_limit[0])
 
 
-def worst_rows(results: Results, group: Group) -> Values:
-    kinds = [kind for kind in ("t2", "q", "studentised") if kind in group]
-    severity = np.nan_to_num(np.fmax.reduce([excess(group, kind) for kind in kinds]))
-    return largest(np.where(_is_flagged(results, group), severity, np.nan), _MOST_LISTED)
+def excess(values: Values, limits: Values) -> Values:
+    """As multiples of the 99% limit."""
+    return np.asarray(np.abs(values) / (limits[-1] if limits[-1] > 0 else np.nan))
 
 
-def flagged_table(results: Results, group: Group) -> dict[str, Any]:
-    rows = worst_rows(results, group)
-    names = ["t2", "q", "dmodx", "leverage", "studentised", *FLAGS]
-    columns = {name: group[name][rows] for name in names if name in group}
-    explained = {row: place for place, row in enumerate(group["flagged_row"].tolist())}
-    parts = {kind: group[f"{kind}_contribution"] for kind in ("q", "t2")}
+def _is_flagged(view: View) -> Values:
+    outside = [view.results.test & ~view.response.predictions.in_domain] if view.response else []
+    return np.asarray(np.any([*flags(view.space.diagnostics).values(), *outside], axis=0))
+
+
+def worst_rows(view: View) -> Values:
+    found = view.space.diagnostics
+    severity = np.fmax(excess(found.t2, found.t2_limit), excess(found.q, found.q_limit))
+    if found.studentised is not None and found.residual_limit is not None:
+        severity = np.fmax(severity, excess(found.studentised, found.residual_limit))
+    return largest(np.where(_is_flagged(view), np.nan_to_num(severity), np.nan), _MOST_LISTED)
+
+
+def flagged_table(view: View) -> dict[str, Any]:
+    space, found = view.space, view.space.diagnostics
     listed = []
-    for place, row in enumerate(rows.tolist()):
-        own = {name: column[place] for name, column in columns.items()}
-        reasons = [reason for flag, reason in _REASONS.items() if own.get(flag)]
-        leading = rows[:0]
-        if row in explained:
-            leading = largest(parts["q" if own["q_flag"] else "t2"][explained[row]], 3)
-        own["variables"] = as_text(group["variable"][leading]).tolist()
-        own["why"] = ", ".join(reasons) or "test sample outside the domain"
-        listed.append(own | {"sample": str(results.samples[row])})
-    return {"rows": listed, "total": int(_is_flagged(results, group).sum())}
+    for row in worst_rows(view).tolist():
+        parts = space.q_contribution if found.q_flag[row] else space.t2_contribution
+        leading = largest(parts[space.flagged_row == row].ravel(), 3)
+        why = ", ".join(_REASONS[name] for name, flag in flags(found).items() if flag[row])
+        listed.append((row, why, as_text(space.axis.labels[leading])))
+    return {"rows": listed, "total": int(_is_flagged(view).sum()), "has_q": has_q(found)}

@@ -1,15 +1,19 @@
 """The methods paragraphs, ready for a paper."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from plsflow import __version__
 from plsflow.errors import counted
-from plsflow.report.results import Group, Response, Results
-from plsflow.report.verdict import model_phrase, score
-from plsflow.report.wording import fraction, listed, method_name, p_value, percent, steps_in_words
+from plsflow.methods import every_method
+from plsflow.report.verdict import merits, model_phrase, score
+from plsflow.report.view import View
+from plsflow.report.wording import fraction, listed, p_value, percent, steps_in_words
+from plsflow.results import Results
+from plsflow.results.response import ResponseResults
+from plsflow.validation.merit import RegressionMerit
 
 RULES = {
     "simplest": "the simplest candidate that was not measurably worse than the best",
@@ -21,13 +25,12 @@ RULES = {
 }
 
 
-def paragraphs(results: Results, config: Mapping[str, Any]) -> list[str]:
+def paragraphs(view: View, config: Mapping[str, Any]) -> list[str]:
     """Paragraphs for a paper: the procedure, then the outcome."""
-    facts, pca = results.facts, results.pca.facts
-    train, test = facts["samples"]["train"], facts["samples"]["test"]
+    results, pca, test = view.results, view.results.pca, int(view.results.test.sum())
     sentences = [
-        f"The data comprised {counted(train + test, 'sample')} and"
-        f" {counted(facts['variables'], 'predictor')}."
+        f"The data comprised {counted(len(results.samples), 'sample')} and"
+        f" {counted(len(results.data.axis), 'predictor')}."
     ]
     if test:
         sentences.append(
@@ -36,83 +39,81 @@ def paragraphs(results: Results, config: Mapping[str, Any]) -> list[str]:
     if results.responses:
         sentences += _procedure(results)
     else:
-        steps = "" if pca["steps"] == "none" else f" after {steps_in_words(pca['steps'])}"
-        share = percent(results.pca["cumulative"][pca["components"] - 1])
+        steps = f" after {steps_in_words(pca.steps)}" if pca.steps.steps else ""
+        share = percent(pca.cumulative[pca.components - 1])
         sentences.append(
             f"Principal component analysis of the mean-centred predictors{steps} kept"
-            f" {counted(pca['components'], 'component')}, with {share} of the variance."
+            f" {counted(pca.components, 'component')}, with {share} of the variance."
         )
     seed = f" (random seed {config['seed']})" if "seed" in config else ""
-    groups: Sequence[Group] = results.responses or [results.pca]
-    if any(np.isfinite(own["t2_limit"]).all() for own in groups):
+    spaces = [response.space for response in results.responses] or [pca.space]
+    if any(np.isfinite(space.diagnostics.t2_limit).all() for space in spaces):
         sentences.append(
             "Samples beyond the 99% limit of Hotelling's T² or of the Q residual were flagged, and"
             " not removed."
         )
     sentences.append(f"The analysis used plsflow {__version__}{seed}.")
-    outcomes = " ".join(map(_outcome, results.responses))
+    units = view.options.units
+    outcomes = " ".join(_outcome(one, units.get(one.name, "")) for one in results.responses)
     return list(filter(None, [" ".join(sentences), outcomes]))
 
 
 def _procedure(results: Results) -> list[str]:
-    responses, facts = results.responses, results.facts
-    used = {method for own in responses for method in own["candidate_method"].tolist()}
-    names = listed([method_name(method) for method in sorted(used - {"mean"})]) or "Constant"
-    most = max(
-        own["candidate_components"][own["candidate_method"] != "mlr"].max() for own in responses
-    )
-    variants = list(dict.fromkeys(steps for own in facts["tried"].values() for steps in own))
+    responses = results.responses
+    methods = np.concatenate([response.candidates.method for response in responses])
+    counts = np.concatenate([response.candidates.components for response in responses])
+    names = listed([every_method()[name].label for name in np.unique(methods[counts != 0])])
+    names, most = names or "Constant", int(counts.max())
+    variants = {chain.label(): chain for recipe in results.tried for chain in recipe.variants}
     prepared = (
         f"{len(variants)} preprocessing variants"
         if len(variants) > 1
-        else steps_in_words(variants[0])
+        else steps_in_words(*variants.values()) or "no other preprocessing"
     )
-    prepared = "no other preprocessing" if variants == ["none"] else prepared
-    size = f" of up to {counted(int(most), 'component')}" if most else ""
+    size = f" of up to {counted(most, 'component')}" if most else ""
     sentences = [
         f"{names[0].upper()}{names[1:]} models{size} were fitted to mean-centred data,"
         f" with {prepared}."
     ]
-    if not (scheme := facts["validation"]["description"]):
+    if not (scheme := results.validation):
         return [*sentences, "There were too few samples for cross-validation."]
     sentences += [
         f"They were compared by {scheme}, with every learned preprocessing step refitted in"
         " each fold.",
-        f"The choice for each response was {RULES[facts['choice']]}.",
+        f"The choice for each response was {RULES[results.choice]}.",
     ]
     first = responses[0]
-    if "nested" in first:
+    if first.predictions.nested is not None:
         sentences.append(
             "The error on new samples was estimated by nested cross-validation, which repeated the"
             " whole choice inside each outer fold."
         )
-    if "shuffled_error" in first and (shuffles := len(first["shuffled_error"])):
+    if shuffles := len(first.significance.shuffled_error):
         sentences.append(
             f"Significance was assessed with {counted(shuffles, 'permutation')} of the response,"
             " taking the lowest cross-validated error of all candidates as the statistic."
         )
-    if any(own.classes for own in responses):
+    if any(response.classes for response in responses):
         sentences.append(
             "Classes were coded as indicator variables, assigned to the nearest class centroid of"
             " the fitted values, and compared by balanced error."
         )
-    kind = "bootstrap" if "bootstrap_lower" in first else "jackknife"
-    return [*sentences, f"The coefficients' 95% intervals came from the {kind}."]
+    if equations := [response.equation for response in responses if response.equation]:
+        kind = "bootstrap" if equations[0].bootstrap else "jackknife"
+        sentences.append(f"The coefficients' 95% intervals came from the {kind}.")
+    return sentences
 
 
-def _outcome(response: Response) -> str:
-    summary, measure = response.summary, "accuracy" if response.classes else "RMSE"
+def _outcome(response: ResponseResults, units: str) -> str:
+    measure, figures = "accuracy" if response.classes else "RMSE", merits(response)
     sets = {"cross_validated": "cross-validated", "nested": "nested", "test": "test"}
-    found = [
-        f"{name} {measure} {score(response, kind)}"
-        for kind, name in sets.items()
-        if summary["figures"].get(kind)
-    ]
-    if summary.get("q2_nested") is not None:
-        found.append(f"nested Q² = {fraction(summary['q2_nested'])}")
-    if summary["permutation_p"] is not None:
-        found.append(f"p = {p_value(summary['permutation_p'])}")
-    figures = f" ({', '.join(found)})" if found else ""
-    if summary["verdict"] == "no predictive model":
-        return f"For {response.name}, no predictive model was found{figures}."
-    return f"For {response.name}, the model was {model_phrase(response)}{figures}."
+    found = [f"{sets[k]} {measure} {score(figures[k], units)}" for k in sets if k in figures]
+    nested, p = response.performance.nested, response.significance.permutation_p
+    if isinstance(nested, RegressionMerit) and nested.r2 is not None:
+        found.append(f"nested Q² = {fraction(nested.r2)}")
+    if p is not None:
+        found.append(f"p = {p_value(p)}")
+    aside = f" ({', '.join(found)})" if found else ""
+    if response.verdict.outcome == "no predictive model":
+        return f"For {response.name}, no predictive model was found{aside}."
+    return f"For {response.name}, the model was {model_phrase(response.model)}{aside}."

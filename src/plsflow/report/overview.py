@@ -39,7 +39,7 @@ def _row(name: str, own: Summary) -> dict[str, str]:
     count = f" ({own['components']})" if own["components"] else ""
     cells = [
         name,
-        wording.method_name(own["method"]) + count,
+        own["method_label"] + count,
         *errors,
         wording.fraction(own.get("q2_nested")),
         wording.p_value(own["permutation_p"]),

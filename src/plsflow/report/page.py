@@ -1,7 +1,6 @@
-"""report.html: which figures and tables go where."""
+"""report.html: what the templates are given."""
 
-from collections.abc import Iterable, Mapping
-from itertools import chain
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +9,20 @@ import yaml
 
 from plsflow.report import methods
 from plsflow.report.candidates import candidate_tables
-from plsflow.report.figures import choice, data, importance, latent, outliers, predictions
-from plsflow.report.figures.chart import Chart
-from plsflow.report.figures.drawing import draw_all
+from plsflow.report.exports import equation_terms
+from plsflow.report.figures.catalogue import OFF_PAGE, catalogue
+from plsflow.report.figures.saving import save_all
 from plsflow.report.figures.variables import Layout
 from plsflow.report.flagged import flagged_table
+from plsflow.report.options import ReportOptions
 from plsflow.report.overview import LEGEND, result_rows
 from plsflow.report.rendering import render
-from plsflow.report.results import SETS, Response, Results
-from plsflow.report.summary import summary_of
-from plsflow.report.verdict import verdict
-
-Sections = dict[str, Iterable[Chart]]
+from plsflow.report.summary import dataset_notes, summary_of
+from plsflow.report.values import Values, as_text
+from plsflow.report.verdict import SETS, honest, merits, verdict
+from plsflow.report.view import View
+from plsflow.results import Results
+from plsflow.results.response import ResponseResults
 
 
 def write_page(
@@ -30,103 +31,69 @@ def write_page(
     name: str,
     config: Mapping[str, Any],
     provenance: Mapping[str, Any],
+    options: ReportOptions,
 ) -> None:
-    parts = {"data": _dataset_charts(results)}
-    parts |= {f"response-{own.number}": _response_charts(results, own) for own in results.responses}
+    data, summary = View(results, options), summary_of(results, options)
+    parts = {"data": data}
+    responses = []
+    for number, response in enumerate(results.responses, 1):
+        parts[f"response-{number}"] = view = View(results, options, response)
+        responses.append(_response_tables(view, response) | {"anchor": f"response-{number}"})
     render(
         "report.html",
         folder / "report.html",
-        title=results.options.title or name,
+        title=options.title or name,
         results=results,
-        rows=result_rows(summary_of(results)),
+        summary=summary,
+        notes=dataset_notes(results, options),
+        rows=result_rows(summary),
         legend=LEGEND,
         sets=SETS,
-        rule=methods.RULES[results.facts["choice"]],
-        figures=_drawn(parts, folder, results.options.figure_format),
-        responses=[_response_tables(results, own) for own in results.responses],
-        flagged=None if results.responses else flagged_table(results, results.pca),
-        methods=methods.paragraphs(results, config),
+        rule=methods.RULES[results.choice],
+        figures=_drawn(parts, folder, options.figure_format),
+        responses=responses,
+        flagged=None if responses else flagged_table(data),
+        methods=methods.paragraphs(data, config),
         config=yaml.safe_dump(dict(config), sort_keys=False, allow_unicode=True),
         provenance=provenance,
     )
 
 
-def _dataset_charts(results: Results) -> Sections:
-    pca, alone = results.pca, not results.responses
-    prepared = data.preprocessed(results, pca, pca.facts["steps"]) if alone else ()
-    return {
-        "data": chain(
-            data.as_read(results),
-            prepared,
-            data.decomposition(results),
-            latent.scores(results, pca),
-            latent.loadings(results, pca),
-        ),
-        "outliers": chain(outliers.distances(results, pca), outliers.contributions(results, pca))
-        if alone
-        else (),
-    }
-
-
-def _response_charts(results: Results, response: Response) -> Sections:
-    both, method = (results, response), response.summary["method"]
-    sections: Sections = {
-        "predictions": predictions.roc_curves(response)
-        if response.classes
-        else predictions.agreement(*both),
-        "choice": chain(choice.error_curves(response), choice.permutations(response)),
-    }
-    if method == "mean":
-        return sections
-    inside = [data.preprocessed(*both, response.summary["steps"])]
-    if method != "mlr":
-        drawers = (
-            latent.scores,
-            latent.weights,
-            latent.loadings,
-            latent.inner_relation,
-            latent.opls,
-        )
-        inside += [charts(*both) for charts in drawers]
-    return sections | {
-        "inside": chain(*inside),
-        "variables": chain(importance.coefficients(*both), importance.importance(*both)),
-        "outliers": chain(outliers.distances(*both), outliers.contributions(*both)),
-    }
-
-
-def _drawn(parts: dict[str, Sections], folder: Path, suffix: str) -> dict[str, dict[str, Any]]:
+def _drawn(parts: dict[str, View], folder: Path, suffix: str) -> dict[str, dict[str, Any]]:
     """The figures by part and section. Files are named by number, never by the user's words."""
     placed = [
-        (part, section, chart, f"figures/{part}-{chart.key}.{suffix}")
-        for part, sections in parts.items()
-        for section, charts in sections.items()
-        for chart in charts
+        (part, section, draw, f"figures/{part}-{key}.{suffix}")
+        for part, view in parts.items()
+        for section, key, draw in catalogue(view)
+        if section != OFF_PAGE
     ]
     (folder / "figures").mkdir(exist_ok=True)
-    drawings = draw_all([own[2] for own in placed], [folder / own[3] for own in placed])
+    drawings = save_all([(draw, folder / file) for _, _, draw, file in placed])
     figures: dict[str, dict[str, Any]] = {part: {} for part in parts}
-    for (part, section, chart, file), drawing in zip(placed, drawings, strict=True):
-        figure = {"chart": chart, "file": file, "drawing": drawing}
-        figures[part].setdefault(section, []).append(figure)
+    for (part, section, _, file), drawing in zip(placed, drawings, strict=True):
+        figures[part].setdefault(section, []).append((drawing, file))
     return figures
 
 
-def _response_tables(results: Results, response: Response) -> dict[str, Any]:
+def _response_tables(view: View, response: ResponseResults) -> dict[str, Any]:
     return {
-        "own": response,
-        "verdict": verdict(response),
-        "candidates": candidate_tables(results, response),
-        "flagged": flagged_table(results, response),
-        "kept": _kept(results, response) if "selected" in response else None,
+        "response": response,
+        "view": view,
+        "verdict": verdict(response, view.units),
+        "merits": merits(response),
+        "honest": honest(response),
+        "candidates": candidate_tables(response.candidates, len(view.results.responses)),
+        "flagged": flagged_table(view),
+        "labels": as_text(response.space.axis.labels),
+        "terms": equation_terms(response) if response.equation else None,
+        "kept": _kept(view, response.selection.kept) if response.selection else None,
     }
 
 
-def _kept(results: Results, response: Response) -> dict[str, Any]:
+def _kept(view: View, selected: Values) -> list[str]:
     """The selected variables: by name, or along a spectrum as ranges."""
-    labels, kept = response.labels(), np.flatnonzero(response["selected"])
-    names = labels[kept].tolist()
-    if len(kept) and Layout(results, response).continuous:
+    labels, kept = as_text(view.space.axis.labels), np.flatnonzero(selected)
+    if len(kept) and Layout(view).continuous:
         runs = np.split(kept, np.flatnonzero(np.diff(kept) > 1) + 1)
-        names = [" to ".join(dict.fromkeys(labels[run[[0, -1]]])) for run in runs]
-    return {"count": len(kept), "names": names}
+        return [" to ".join(dict.fromkeys(labels[run[[0, -1]]])) for run in runs]
+    return list(labels[kept])

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from plsflow.report.results import as_text
 from plsflow.report.spreadsheet import BLOCK_CELLS, Block, inert, write_csv
+from plsflow.report.values import as_text
 from plsflow.solvers.arrays import row_blocks
 
 _MEASURES = ("predicted", "lower", "upper", "t2", "q", "in_domain")

@@ -2,67 +2,84 @@
 
 from typing import Any
 
-from plsflow.analysis.verdict import SIGNIFICANCE
 from plsflow.errors import counted
-from plsflow.report.results import SETS, Response
-from plsflow.report.wording import amount, fraction, model_name, p_value, percent, steps_in_words
+from plsflow.methods import every_method
+from plsflow.report.wording import amount, fraction, listed, p_value, percent, steps_in_words
+from plsflow.results.response import SIGNIFICANCE, ChosenModel, ResponseResults
+from plsflow.validation.merit import ClassMerit, Merit
+
+SETS = {
+    "nested": "Nested cross-validation",
+    "cross_validated": "Cross-validation",
+    "calibration": "Calibration",
+    "test": "Test",
+    "test_without_repeats": "Test, without repeats",
+}
 
 
-def model_phrase(response: Response) -> str:
-    summary = response.summary
-    if summary["method"] == "mean":
+def merits(response: ResponseResults) -> dict[str, Merit]:
+    """The figures of merit that there are, in the order of SETS."""
+    return {kind: merit for kind in SETS if (merit := getattr(response.performance, kind))}
+
+
+def honest(response: ResponseResults) -> str:
+    """The least flattered of the training samples' figures of merit."""
+    return next(iter(merits(response)))
+
+
+def model_phrase(model: ChosenModel) -> str:
+    """As in "PLS with 8 components, after SNV"."""
+    if model.is_constant:
         return "a constant, which uses no predictor"
-    steps = (
-        "without preprocessing"
-        if summary["steps"] == "none"
-        else f"after {steps_in_words(summary['steps'])}"
-    )
-    return f"{model_name(summary)}, {steps}"
+    settings = [counted(model.components, "component")] if model.components else []
+    settings += [f"{name} {value:g}" for name, value in model.options.items()]
+    name = " with ".join(filter(None, [every_method()[model.method].label, listed(settings)]))
+    steps = f"after {steps_in_words(model.steps)}" if model.steps.steps else "without preprocessing"
+    return f"{name}, {steps}"
 
 
-def score(response: Response, kind: str) -> str:
-    figures = response.summary["figures"][kind]
-    if response.classes:
-        return percent(figures["accuracy"])
-    return amount(figures["rmse"], response.units).replace(" ", "\N{NO-BREAK SPACE}", 1)
+def score(merit: Merit, units: str) -> str:
+    if isinstance(merit, ClassMerit):
+        return percent(merit.accuracy)
+    return amount(merit.rmse, units).replace(" ", "\N{NO-BREAK SPACE}", 1)
 
 
 def _p(p: float) -> str:
     return f"p = {p_value(p)}"
 
 
-def verdict(response: Response) -> dict[str, Any]:
+def verdict(response: ResponseResults, units: str) -> dict[str, Any]:
     """`headline` is the figure to expect on new samples, where the model predicts."""
-    summary, headline = response.summary, None
-    model = f"The model is {model_phrase(response)}."
-    if summary["verdict"] == "not validated":
+    outcome, p, headline = response.verdict.outcome, response.significance.permutation_p, None
+    model = f"The model is {model_phrase(response.model)}."
+    if outcome == "not validated":
         sentences = [model, "It could not be validated, so its error on new samples is unknown."]
-    elif summary["verdict"] == "predictive":
+    elif outcome == "predictive":
         meaning = (
             "of new samples are expected to be classed correctly"
             if response.classes
             else "is the error (RMSE) to expect on new samples"
         )
-        headline = (score(response, response.honest), meaning)
-        sentences = [model, f"{_against_chance(summary['permutation_p'])}, and {_skill(response)}."]
+        headline = (score(merits(response)[honest(response)], units), meaning)
+        sentences = [model, f"{_against_chance(p)}, and {_skill(response)}."]
     else:
         skill = _skill(response)
-        sentences = [_shortfall(response), model, f"{skill[0].upper()}{skill[1:]}."]
-    if test := summary["figures"]["test"]:
+        sentences = [_shortfall(response, p), model, f"{skill[0].upper()}{skill[1:]}."]
+    if test := response.performance.test:
         measure = "the accuracy" if response.classes else "the error"
-        tested = counted(test["samples"], "test sample")
-        sentences.append(f"On {tested} {measure} is {score(response, 'test')}.")
-    attention = summary["attention"] + response.notes
+        tested = counted(test.samples, "test sample")
+        sentences.append(f"On {tested} {measure} is {score(test, units)}.")
+    attention = response.verdict.attention + response.notes
     return {"headline": headline, "text": " ".join(sentences), "attention": attention}
 
 
-def _skill(response: Response) -> str:
-    figures, how = response.summary["figures"][response.honest], SETS[response.honest].lower()
-    if response.classes:
-        return f"{how} gives a balanced accuracy of {percent(figures['balanced_accuracy'])}"
-    if figures["r2"] is None:
+def _skill(response: ResponseResults) -> str:
+    merit, how = merits(response)[honest(response)], SETS[honest(response)].lower()
+    if isinstance(merit, ClassMerit):
+        return f"{how} gives a balanced accuracy of {percent(merit.balanced_accuracy)}"
+    if merit.r2 is None:
         return "the response does not vary"
-    return f"{how} gives Q² = {fraction(figures['r2'])}"
+    return f"{how} gives Q² = {fraction(merit.r2)}"
 
 
 def _against_chance(p: float | None) -> str:
@@ -73,12 +90,12 @@ def _against_chance(p: float | None) -> str:
     return f"It beats chance ({_p(p)})"
 
 
-def _shortfall(response: Response) -> str:
-    p, advice = response.summary["permutation_p"], "Do not predict with this model"
+def _shortfall(response: ResponseResults, p: float | None) -> str:
+    advice = "Do not predict with this model"
     if p is not None and p > SIGNIFICANCE:
         return f"{advice}: the best candidate does not beat chance ({_p(p)})."
     although = "" if p is None else f", although the best candidate beats chance ({_p(p)})"
-    if response.summary["method"] == "mean":
+    if response.model.is_constant:
         return f"{advice}: the rule of choice preferred no candidate to a constant{although}."
     baseline = "guessing" if response.classes else "the mean"
     return f"{advice}: on held-out samples it does no better than {baseline}{although}."

@@ -2,10 +2,11 @@
 
 import math
 import unicodedata
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from plsflow.errors import counted
+if TYPE_CHECKING:
+    from plsflow.preprocessing.chain import Chain
 
 ABSENT = "\N{EN DASH}"
 
@@ -33,7 +34,6 @@ _STEPS = {
     "select_jackknife": "selection by jackknife",
     "select_backward": "backward elimination",
 }
-_METHODS = {"mean": "the mean", "pls_canonical": "canonical PLS", "nipals": "NIPALS PLS"}
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -75,22 +75,10 @@ def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def steps_in_words(label: str) -> str:
-    """From "detrend(order 2) + snv" to "detrending (order 2) and SNV"."""
-    steps = [step.partition("(") for step in label.split(" + ")]
-    return listed(
-        [f"{_STEPS.get(name, name)} {bracket}{rest}".rstrip() for name, bracket, rest in steps]
-    )
-
-
-def method_name(method: str) -> str:
-    return _METHODS.get(method, method.upper())
-
-
-def model_name(summary: Mapping[str, Any]) -> str:
-    """As in "PLS with 8 components"."""
-    method, count = method_name(summary["method"]), summary["components"]
-    return f"{method} with {counted(count, 'component')}" if count else method
+def steps_in_words(chain: "Chain") -> str:
+    """As in "detrending (order 2) and SNV"."""
+    shown = (step.shown() for step in chain.steps)
+    return listed([titled(_STEPS.get(name, name), settings) for name, settings in shown])
 
 
 def printable(text: str) -> str:

@@ -1,96 +1,74 @@
 """Figures of the choice among candidates, and of the test against chance."""
 
-from collections.abc import Iterator
+from itertools import cycle
 
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 
-from plsflow.report.figures.chart import Chart, Ruler
-from plsflow.report.figures.marks import Band, Bars, Guide, Line, Mark, Points
+from plsflow.methods import every_method
+from plsflow.report.candidates import best_of
+from plsflow.report.figures.lettering import finish, hover
 from plsflow.report.figures.palette import GREY, INK, MARKERS, RED, series
-from plsflow.report.results import Response
-from plsflow.report.wording import method_name, number, p_value
+from plsflow.report.values import Values
+from plsflow.report.view import View
+from plsflow.report.wording import number, p_value
+from plsflow.results.response import ResponseResults, Standings
 
 
-def error_curves(response: Response) -> Iterator[Chart]:
-    """Each method with its best preprocessing, or with the chosen one."""
-    if "cv_error" not in response:
-        return
-    methods, counts = response["candidate_method"], response["candidate_components"]
-    errors, chosen = response["cv_error"], response.chosen
-    leaders = {methods[k]: k for k in response.best_of("candidate_method")} | {
-        methods[chosen]: chosen
-    }
-    marks: list[Mark] = []
-    drawn = [0]
-    for place, method in enumerate(sorted(set(leaders) - {"mean", "mlr"})):
-        rows = np.r_[0, response.family(leaders[method])]
-        x, y, colour, name = counts[rows], errors[rows], series(place), method_name(method)
-        names = [f"{name}, {count}: {number(error)}" for count, error in zip(x, y, strict=True)]
-        marks.append(Line(x, y, colour, marker=MARKERS[place % 7], names=names, label=name))
+def error_curves(view: View, response: ResponseResults, standings: Standings, ax: Axes) -> Axes:
+    """Each method with its best preprocessing. One without components is a level line."""
+    candidates, errors = response.candidates, standings.error
+    methods, counts, chosen = candidates.method, candidates.components, candidates.chosen
+    by_method = {methods[k]: k for k in [*best_of(candidates, methods), chosen]}
+    leaders = {every_method()[name].label: k for name, k in sorted(by_method.items())}
+    keys: list[Artist] = []
+    drawn = [chosen]
+    for place, name in enumerate(name for name, k in leaders.items() if counts[k] > 0):
+        family = np.flatnonzero(candidates.family == candidates.family[leaders[name]])
+        rows = np.r_[0, family[np.argsort(counts[family], kind="stable")]]
+        x, y, colour = counts[rows], errors[rows], series(place)
+        keys += ax.plot(x, y, color=colour, lw=1.3, marker=MARKERS[place % 7], ms=3, label=name)
+        hover(ax, x, y, [f"{name}, {counts[k]}: {number(errors[k])}" for k in rows])
         drawn += rows.tolist()
-        if method == methods[chosen]:
-            spread = response["cv_standard_error"][rows]
-            marks.append(Band(x, np.maximum(y - spread, y / 2), y + spread, colour))
-            fitted = response["calibration_error"][rows]
-            marks.append(Line(x, fitted, colour, 1, ":", label=f"{name}, calibration"))
-    if len(drawn) == 1:
-        return
-    known = errors[np.isfinite(errors) & np.isin(np.arange(len(errors)), [*drawn, chosen])]
+        if leaders[name] == chosen:
+            spread, fitted = standings.standard_error[rows], candidates.calibration_error[rows]
+            ax.fill_between(x, np.maximum(y - spread, y / 2), y + spread, fc=colour, alpha=0.22)
+            keys += ax.plot(x, fitted, ":", color=colour, lw=1, label=f"{name}, calibration")
+    known = errors[drawn][np.isfinite(errors[drawn])]
     low, high = known.min(), min(known.max(), 3 * errors[0])
-    if "mlr" in leaders:
-        error = errors[leaders["mlr"]]
-        label = "MLR" if error <= high else f"MLR, off the scale at {number(error)}"
-        low = min(low, error)
-        marks.append(
-            Guide(
-                y=error, style="--", colour=INK if methods[chosen] == "mlr" else GREY, label=label
-            )
+    level = [(name, k) for name, k in leaders.items() if counts[k] < 0]
+    for (name, k), style in zip(level, cycle(["--", "-.", ":"])):
+        label = name if errors[k] <= 1.1 * high else f"{name}, off the scale at {number(errors[k])}"
+        colour, low = INK if k == chosen else GREY, min(low, errors[k])
+        keys.append(ax.axhline(errors[k], color=colour, ls=style, lw=0.8, label=label))
+    if counts[chosen] >= 0:
+        keys += ax.plot(
+            counts[chosen], errors[chosen], "o", c=INK, ms=10, mfc="none", label="Chosen"
         )
-    if methods[chosen] != "mlr":
-        ring = counts[[chosen]], errors[[chosen]]
-        marks.append(Points(*ring, colour=INK, size=10, hollow=True, label="Chosen"))
-    log = not response.classes and high > 6 * low > 1e-9 * high
-    span = (0.6 * low, 1.2 * high) if log else (0, 1.12 * high or 1)
-    yield Chart(
-        "components",
-        "Error against components",
+    if not response.classes and high > 6 * low > 1e-9 * high:
+        ax.set(yscale="log", ylim=(0.6 * low, 1.2 * high))
+    else:
+        ax.set_ylim(0, 1.12 * high or 1)
+    ax.locator_params("x", integer=True)
+    caption = (
         "Each method with its best preprocessing, and a band of one standard error: components"
-        " beyond the point where the curve levels off fit noise.",
-        Ruler("Components", whole=True),
-        Ruler(response.error_label, log=log, span=span),
-        marks,
+        " beyond the point where the curve levels off fit noise."
     )
+    return finish(ax, "Error against components", caption, "Components", view.error_label, keys)
 
 
-def permutations(response: Response) -> Iterator[Chart]:
-    if "shuffled_error" not in response:
-        return
-    shuffled, real = response["shuffled_error"], response.summary["lowest_cv_error"]
-    if not len(shuffled := shuffled[np.isfinite(shuffled)]):
-        return
+def permutations(view: View, shuffled: Values, real: float, p: float | None, ax: Axes) -> Axes:
     ends = min(real, shuffled.min()), max(real, shuffled.max())
-    if np.isclose(*ends, rtol=1e-9, atol=0):
-        return
     counts, edges = np.histogram(shuffled, 40, ends)
-    step = edges[1] - edges[0]
-    p = p_value(response.summary["permutation_p"])
-    label = f"{len(shuffled):,} shuffles"
-    yield Chart(
-        "permutations",
-        "Against chance",
+    keys = [
+        ax.stairs(counts, edges, fill=True, color=GREY, label=f"{len(shuffled):,} shuffles"),
+        ax.axvline(real, color=RED, lw=2, label=f"Real data, p = {p_value(p)}"),
+    ]
+    ax.locator_params("y", integer=True)
+    caption = (
         "The whole search was repeated on shuffled responses: a real relation lies to the left of"
-        " nearly all of them.",
-        Ruler(f"{response.error_label} of the best candidate"),
-        Ruler("Shuffles", whole=True),
-        [
-            Bars(
-                edges[:-1] + step / 2,
-                counts,
-                upright=True,
-                thickness=0.9 * step,
-                colour=GREY,
-                label=label,
-            ),
-            Guide(x=real, colour=RED, width=2, label=f"Real data, p = {p}"),
-        ],
+        " nearly all of them."
     )
+    across = f"{view.error_label} of the best candidate"
+    return finish(ax, "Against chance", caption, across, "Shuffles", keys)

@@ -1,75 +1,59 @@
 """Figures of the data before any model."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
-from plsflow.report.figures.chart import Chart, Ruler
-from plsflow.report.figures.marks import Bars, Cells, Line, Mark, Points
-from plsflow.report.figures.palette import BLUE, ORANGE, Scale, series
-from plsflow.report.figures.samples import colouring
-from plsflow.report.figures.variables import MOST_ROWS, Layout
-from plsflow.report.results import Group, Response, Results, Values, as_text
+from plsflow.report.figures.lettering import finish, hover, name_rows
+from plsflow.report.figures.palette import BLUE, ORANGE, colour_scale, series
+from plsflow.report.figures.samples import colouring, dots
+from plsflow.report.figures.variables import MOST_ROWS, Layout, bars
+from plsflow.report.values import Values, as_text
+from plsflow.report.view import View
 from plsflow.report.wording import number, percent, steps_in_words
+from plsflow.results import Pca
 
 _MOST_COMPONENTS = 30
 _MOST_COLUMNS = 300
 
 
-def as_read(results: Results) -> Iterator[Chart]:
-    layout, raw = Layout(results, results.data), results.data["raw"]
-    if layout.continuous:
-        reading = (
-            "Each line is a training sample: look for offsets, spikes and lines that stand apart."
-        )
-        quantity = results.options.signal_label or "Value as read"
-        yield _spectra(
-            layout,
-            raw,
-            None,
-            Chart("as-read", "Spectra as read", reading, Ruler(), Ruler(quantity)),
-        )
-    else:
-        yield _table(results, raw)
+def as_read(view: View, ax: Axes) -> Axes:
+    data = view.results.data
+    if not (layout := Layout(view, data.axis)).continuous:
+        return _table(view, ax)
+    caption = "Each line is a training sample: look for offsets, spikes and lines that stand apart."
+    quantity = view.options.signal_label or "Value as read"
+    return _spectra(view, layout, data.raw, ax, "Spectra as read", caption, quantity)
 
 
-def preprocessed(results: Results, group: Group, steps: str) -> Iterator[Chart]:
-    layout, spectra = Layout(results, group), group["preprocessed"]
-    if layout.continuous and not np.array_equal(spectra, results.data["raw"], equal_nan=True):
-        reading = (
-            f"The same samples after {steps_in_words(steps)}: what still differs is what the model"
-            " can use."
-        )
-        quantity = Ruler(f"{results.options.signal_label or 'Value'}, preprocessed")
-        heading = Chart("preprocessed", "Spectra after preprocessing", reading, Ruler(), quantity)
-        yield _spectra(layout, spectra, group if isinstance(group, Response) else None, heading)
+def preprocessed(view: View, ax: Axes) -> Axes:
+    steps = steps_in_words((view.response.model if view.response else view.results.pca).steps)
+    title, spectra = "Spectra after preprocessing", view.space.preprocessed
+    caption = f"The same samples after {steps}: what still differs is what the model can use."
+    quantity = f"{view.options.signal_label or 'Value'}, preprocessed"
+    return _spectra(view, Layout(view), spectra, ax, title, caption, quantity)
 
 
-def _spectra(layout: Layout, spectra: Values, response: Response | None, heading: Chart) -> Chart:
-    results = layout.results
+def _spectra(
+    view: View, layout: Layout, spectra: Values, ax: Axes, title: str, caption: str, quantity: str
+) -> Axes:
     if layout.in_blocks:
         spectra = np.hstack([_shares(spectra[:, block], None) for block in layout.stretches])
-        heading = replace(heading, y=Ruler("Each block, from lowest (0) to highest (1)"))
-    most = 30 if len(results.responses) <= 6 else 10
+        quantity = "Each block, from lowest (0) to highest (1)"
+    most = 30 if len(view.results.responses) <= 6 else 10
     shown = np.unique(np.linspace(0, len(spectra) - 1, most).astype(int))
-    colours = colouring(results, response)
-    rows = results.data["shown_row"][shown]
-    marks: list[Mark] = [
-        layout.line(spectrum, str(colour), faint=True)
-        for spectrum, colour in zip(spectra[shown], colours.colours(rows), strict=True)
-    ]
-    drawn = [place for place in range(len(colours.categories)) if place in colours.values[rows]]
-    if 1 < len(drawn) <= 7:
-        nothing = np.empty(0)
-        marks += [Line(nothing, nothing, series(k), label=colours.categories[k]) for k in drawn]
-    title = heading.title + _part(len(shown), results)
-    return replace(heading, title=title, x=layout.ruler, marks=marks, scale=colours.scale)
+    by, rows = colouring(view), view.results.data.shown_row[shown]
+    for spectrum, colour in zip(spectra[shown], by.colours(ax, rows), strict=True):
+        x, index = layout.drawn(spectrum)
+        ax.plot(x, spectrum[index], color=colour, lw=0.6)
+    drawn = [place for place in range(len(by.categories)) if place in by.values[rows]]
+    keys = [Line2D([], [], color=series(k), label=by.categories[k]) for k in drawn]
+    title += _part(view, len(shown))
+    return finish(ax, title, caption, layout.span(ax), quantity, keys if 1 < len(keys) <= 7 else [])
 
 
-def _part(shown: int, results: Results) -> str:
-    total = results.facts["samples"]["train"]
-    return f", {shown} of {total:,} samples" if shown < total else ""
+def _part(view: View, shown: int) -> str:
+    return f", {shown} of {view.training_samples:,} samples" * (shown < view.training_samples)
 
 
 def _shares(values: Values, axis: int | None) -> Values:
@@ -78,74 +62,68 @@ def _shares(values: Values, axis: int | None) -> Values:
     return np.asarray((values - low) / np.where(varies, high - low, 1) + 0.5 * ~varies)
 
 
-def _table(results: Results, raw: Values) -> Chart:
+def _table(view: View, ax: Axes) -> Axes:
     """Named variables may have any units, so each is drawn between its own extremes."""
-    columns = np.unique(np.linspace(0, raw.shape[1] - 1, _MOST_COLUMNS).round().astype(int))
-    raw, labels = raw[:, columns], as_text(results.data["variable"][columns]).tolist()
-    shares = _shares(raw, 0)
-    title = "Predictors as read" + _part(len(raw), results)
-    samples = as_text(results.samples[results.data["shown_row"]])
-    quantity = f"{results.options.signal_label or 'Value'}, from lowest (0) to highest (1)"
+    data = view.results.data
+    columns = np.unique(np.linspace(0, len(data.axis) - 1, _MOST_COLUMNS).round().astype(int))
+    raw, labels = data.raw[:, columns], as_text(data.axis.labels[columns])
+    shares, title = _shares(raw, 0), "Predictors as read" + _part(view, len(raw))
+    quantity = f"{view.options.signal_label or 'Value'}, from lowest (0) to highest (1)"
     if len(labels) > MOST_ROWS:
-        scale = Scale(quantity, 0, 1)
-        reading = "A row is a predictor and a column a training sample; grey cells are missing."
-        across = Ruler("Samples, in the file's order", names={}, span=(-0.5, len(raw) - 0.5))
-        rows = Ruler.of_rows(labels, "Predictors, of which some are named", most=18)
-        return Chart("as-read", title, reading, across, rows, [Cells(shares.T, scale)], scale)
+        scale = colour_scale(ax, quantity, np.array([0, 1]))
+        ax.imshow(shares.T, colorizer=scale, aspect="auto", interpolation="nearest")
+        ax.set_xticks([])
+        name_rows(ax, labels, most=18)
+        caption = "A row is a predictor and a column a training sample; grey cells are missing."
+        up = "Predictors, of which some are named"
+        return finish(ax, title, caption, "Samples, in the file's order", up)
+    samples = as_text(view.results.samples[data.shown_row])
     names = [f"{s}: {number(v, 4)}" for s, row in zip(samples, raw, strict=True) for v in row]
-    dots = Points(
-        shares.ravel(),
-        np.tile(np.arange(len(labels)), len(raw)),
-        names=names,
-        size=3.5 if len(raw) > 20 else 5,
-    )
-    reading = "Each dot is a training sample: look for skew, clusters and lone values."
-    return Chart("as-read", title, reading, Ruler(quantity), Ruler.of_rows(labels), [dots])
+    rows = np.tile(np.arange(len(labels)), len(raw))
+    dots(ax, shares.ravel(), rows, np.array(names), BLUE, size=3.5 if len(raw) > 20 else 5)
+    name_rows(ax, labels)
+    caption = "Each dot is a training sample: look for skew, clusters and lone values."
+    return finish(ax, title, caption, quantity)
 
 
-def decomposition(results: Results) -> Iterator[Chart]:
-    pca = results.pca
-    count = min(pca.facts["rank"], _MOST_COMPONENTS)
-    if count < 2:
-        return
-    numbers, singular = pca["component"][:count], pca["singular_values"][:count]
-    log = singular[0] > 20 * singular[-1]
-    across = Ruler("Principal component", whole=True, span=(0.4, count + 0.6))
-    yield Chart(
-        "singular-values",
-        "Singular values",
-        "Where the curve levels off, further directions in the predictors are mostly noise.",
-        across,
-        Ruler("Singular value", log=log, span=None if log else (0, 1.05 * singular[0])),
-        [Line(numbers, singular, marker="o", names=[number(value) for value in singular])],
-    )
-    if not results.responses:
-        own, summed = (pca[name][:count] for name in ("explained", "cumulative"))
-        yield Chart(
-            "explained",
-            "Variance explained",
-            "The bars are each component's share of the variance, and the line is their sum.",
-            across,
-            Ruler("Share of variance (%)", span=(0, 103)),
-            [
-                Bars(numbers, 100 * own, [f"PC{k}" for k in numbers], upright=True, label="Each"),
-                Line(
-                    numbers,
-                    100 * summed,
-                    ORANGE,
-                    marker="o",
-                    names=[*map(percent, summed)],
-                    label="Cumulative",
-                ),
-            ],
-        )
-    if "cross_covariance" in pca and len(covariances := pca["cross_covariance"]) > 1:
-        pairs = np.arange(len(covariances)) + 1
-        yield Chart(
-            "cross-covariance",
-            "Cross-covariance of predictors and responses",
-            "The singular values of X'Y: each tall bar is one pattern that links the two blocks.",
-            Ruler("Pair of directions", whole=True),
-            Ruler("Covariance, with responses autoscaled"),
-            [Bars(pairs, covariances, [f"Pair {k}" for k in pairs], upright=True, colour=BLUE)],
-        )
+def _components(pca: Pca, ax: Axes) -> Values:
+    """Lay the first principal components along the x axis, and return their numbers."""
+    count = min(pca.rank, _MOST_COMPONENTS)
+    ax.set_xlim(0.4, count + 0.6)
+    ax.locator_params("x", integer=True)
+    return np.arange(count) + 1
+
+
+def singular_values(pca: Pca, ax: Axes) -> Axes:
+    numbers = _components(pca, ax)
+    values = pca.singular_values[numbers - 1]
+    ax.plot(numbers, values, "o-", color=BLUE, lw=1.3, ms=3)
+    hover(ax, numbers, values, map(number, values))
+    if values[0] > 20 * values[-1]:
+        ax.set_yscale("log")
+    else:
+        ax.set_ylim(0, 1.05 * values[0])
+    caption = "Where the curve levels off, further directions in the predictors are mostly noise."
+    return finish(ax, "Singular values", caption, "Principal component", "Singular value")
+
+
+def explained(pca: Pca, ax: Axes) -> Axes:
+    numbers = _components(pca, ax)
+    shares, summed = pca.explained[numbers - 1], pca.cumulative[numbers - 1]
+    each = bars(ax, numbers, 100 * shares, [f"PC{k}" for k in numbers], BLUE, upright=True)
+    each.set_label("Each")
+    [line] = ax.plot(numbers, 100 * summed, "o-", color=ORANGE, lw=1.3, ms=3, label="Cumulative")
+    hover(ax, numbers, 100 * summed, map(percent, summed))
+    ax.set_ylim(0, 103)
+    caption = "The bars are each component's share of the variance, and the line is their sum."
+    labels = "Principal component", "Share of variance (%)"
+    return finish(ax, "Variance explained", caption, *labels, [each, line])
+
+
+def cross_covariance(covariances: Values, ax: Axes) -> Axes:
+    pairs = np.arange(len(covariances)) + 1
+    bars(ax, pairs, covariances, [f"Pair {k}" for k in pairs], BLUE, upright=True)
+    ax.locator_params("x", integer=True)
+    caption = "The singular values of X'Y: each tall bar is one pattern that links the two blocks."
+    labels = "Pair of directions", "Covariance, with responses autoscaled"
+    return finish(ax, "Cross-covariance of predictors and responses", caption, *labels)

@@ -1,70 +1,65 @@
 """Figures of each variable's part in a model."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
+from matplotlib.axes import Axes
 
-from plsflow.report.figures.chart import Chart, Ruler
-from plsflow.report.figures.marks import Bars
-from plsflow.report.figures.variables import Interval, Layout, heading
-from plsflow.report.results import Response, Results
+from plsflow.report.figures.lettering import finish, name_rows
+from plsflow.report.figures.palette import BLUE
+from plsflow.report.figures.variables import Layout, Profile, bars, by_variable
+from plsflow.report.values import Values, as_text
+from plsflow.report.view import View
 from plsflow.report.wording import shortened, titled
+from plsflow.results.equation import BlockShares, Equation
 
 
-def coefficients(results: Results, response: Response) -> Iterator[Chart]:
+def coefficients(view: View, equation: Equation, column: int, ax: Axes) -> Axes:
     """Named variables may differ in units, so theirs are shown per standard deviation."""
-    layout, columns = Layout(results, response), response.labels("column")
-    per = np.ones(1) if layout.spectral else response["x_sd"]
-    quantity = "Coefficient" if layout.spectral else "Effect of one standard deviation"
-    if response.units:
-        quantity = titled(quantity, response.units + " per unit" * layout.spectral)
-    kinds = [kind for kind in ("bootstrap", "jackknife") if f"{kind}_lower" in response]
-    for place, column in enumerate(columns):
-        interval = None
-        if kinds:
-            ends = (response[f"{kinds[0]}_{end}"] for end in ("lower", "upper"))
-            lower, upper = (end[:, place] * per for end in ends)
-            interval = Interval(lower, upper, f"95% {kinds[0]} interval")
-        raised = "the score of this class" if response.classes else "the prediction"
-        doubt = "; where the interval includes zero, the sign is uncertain" if interval else ""
-        words = heading(
-            "coefficients" + f"-{place + 1}" * (len(columns) > 1),
-            f"Coefficients for {shortened(column, 40)}" if response.classes else "Coefficients",
-            quantity,
-            f"A variable with a positive coefficient raises {raised}{doubt}.",
-        )
-        yield layout.chart(words, response["coefficients"][:, place] * per, interval)
+    spectral, ends = Layout(view).spectral, equation.bootstrap or equation.jackknife
+    per = 1 if spectral else equation.x_sd
+    quantity = "Coefficient" if spectral else "Effect of one standard deviation"
+    title, raised = "Coefficients", "the prediction"
+    if view.response and view.response.classes:
+        title += f" for {shortened(str(equation.columns[column]), 40)}"
+        raised = "the score of this class"
+    doubt = "; where the interval includes zero, the sign is uncertain" if ends else ""
+    profile = Profile(
+        title,
+        f"A variable with a positive coefficient raises {raised}{doubt}.",
+        titled(quantity, view.units and view.units + " per unit" * spectral),
+        equation.coefficients[:, column] * per,
+    )
+    if ends:
+        interval = ends.lower[:, column] * per, ends.upper[:, column] * per
+        kind = "bootstrap" if equation.bootstrap else "jackknife"
+        profile = replace(profile, interval=interval, interval_label=f"95% {kind} interval")
+    return by_variable(view, profile, ax)
 
 
-def importance(results: Results, response: Response) -> Iterator[Chart]:
-    layout = Layout(results, response)
-    if "vip" in response:
-        reading = "Variables above 1 matter more to the model than the average one."
-        words = heading("vip", "Variable importance in projection", "VIP", reading)
-        yield layout.chart(words, response["vip"], threshold=1)
-    # Where the prediction explains every variable wholly, the ratio is a division by zero.
-    if "selectivity_ratio" in response and results.pca.facts["rank"] > 1:
-        reading = "Above 1, more than half of a variable's variance follows the prediction."
-        words = heading(
-            "selectivity", "Selectivity ratio", "Explained / residual variance", reading
-        )
-        yield layout.chart(words, response["selectivity_ratio"], threshold=1)
-    if "selection_frequency" in response:
-        reading = (
-            "Selection was redone in every fold: trust the variables that nearly all folds kept."
-        )
-        words = heading("selection", "How often each variable was kept", "Folds (%)", reading)
-        yield layout.chart(words, 100 * response["selection_frequency"])
-    if "block_share" in response:
-        names, basis = (
-            response.labels("block_name").tolist(),
-            "VIPs" if "vip" in response else "effects",
-        )
-        yield Chart(
-            "blocks",
-            "Each block's share",
-            f"The longer the bar, the more the model rests on that block, by its squared {basis}.",
-            Ruler("Share (%)"),
-            Ruler.of_rows(names),
-            [Bars(np.arange(len(names)), 100 * response["block_share"], names)],
-        )
+def vip(view: View, values: Values, ax: Axes) -> Axes:
+    caption = "Variables above 1 matter more to the model than the average one."
+    profile = Profile("Variable importance in projection", caption, "VIP", values, threshold=1)
+    return by_variable(view, profile, ax)
+
+
+def selectivity(view: View, ratios: Values, ax: Axes) -> Axes:
+    caption = "Above 1, more than half of a variable's variance follows the prediction."
+    quantity = "Explained / residual variance"
+    return by_variable(
+        view, Profile("Selectivity ratio", caption, quantity, ratios, threshold=1), ax
+    )
+
+
+def selection(view: View, frequency: Values, ax: Axes) -> Axes:
+    caption = "Selection was redone in every fold: trust the variables that nearly all folds kept."
+    profile = Profile("How often each variable was kept", caption, "Folds (%)", 100 * frequency)
+    return by_variable(view, profile, ax)
+
+
+def blocks(found: BlockShares, basis: str, ax: Axes) -> Axes:
+    names = as_text(found.names)
+    bars(ax, np.arange(len(names)), 100 * found.shares, names, BLUE)
+    name_rows(ax, names)
+    caption = f"The longer the bar, the more the model rests on that block, by its squared {basis}."
+    return finish(ax, "Each block's share", caption, "Share (%)")

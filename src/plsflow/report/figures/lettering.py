@@ -1,103 +1,138 @@
-"""Legends, colour keys, and names beside points. Lengths are in points."""
+"""The words on a figure. Users' text is never read as mathematics."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
-from matplotlib.transforms import Bbox
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.font_manager import FontProperties
+from matplotlib.ticker import AutoLocator, LogLocator, NullLocator
+from numpy.typing import ArrayLike
 
-from plsflow.report import wording
-from plsflow.report.figures.canvas import Canvas, Plot
-from plsflow.report.figures.marks import KEY_WIDTH, Mark, Points
-from plsflow.report.figures.palette import Scale
+from plsflow.report.values import Values
+from plsflow.report.wording import printable, shortened, width
 
-SIZE = 8.5
-_SMALL = 7.5
-_LEGEND_ROW = 11.5
-_MOST_NAMES = 36
+# In characters.
+_LEGEND_WIDTH, _KEY_WIDTH, _TICKS_WIDTH = 72, 5, 56
 
 
 def fitted(text: str, most: int) -> str:
-    return wording.shortened(wording.printable(str(text)), most)
+    return shortened(printable(str(text)), most)
 
 
-def signed(number: str) -> str:
-    return number.replace("-", "\N{MINUS SIGN}")
+def tick_text(value: float, _: float) -> str:
+    """The whole number, since a factor or offset in the corner is easily missed."""
+    shortest = f"{value:z.12g}"
+    if abs(value) >= 1e7:
+        shortest = min(shortest, np.format_float_scientific(value, 11, trim="-"), key=len)
+    return shortest.replace("-", "\N{MINUS SIGN}")
 
 
-def length(text: str, size: float = SIZE) -> float:
-    """A generous guess. Measuring is slow, and the browser's font is not ours anyway."""
-    return size * (0.6 * wording.width(text) + 0.12 * sum(c.isupper() or c in "mw%@" for c in text))
+def finish(
+    ax: Axes, title: str, caption: str, x: str = "", y: str = "", keys: Sequence[Artist] = ()
+) -> Axes:
+    """Letter the axes, with a legend of the `keys` above them, where it covers nothing.
+
+    The caption, which says how to read the figure, is kept as the label of the `Axes`.
+    """
+    labels = [fitted(str(key.get_label()), 36) for key in keys]
+    rows = legend_rows(labels)
+    if keys:
+        spacing: dict[str, Any] = {"handlelength": 1.6, "handletextpad": 0.4, "columnspacing": 1}
+        spacing |= {"borderaxespad": 0, "labelspacing": 0.35, "ncols": -(-len(keys) // rows)}
+        legend = ax.legend(keys, labels, loc=(0, 1.01), frameon=False, fontsize="small", **spacing)
+        for text in legend.get_texts():
+            text.set_parse_math(False)
+    ax.set_title(printable(title), y=1, pad=8 + 13 * rows, parse_math=False)
+    ax.set_label(caption)
+    ax.spines[["top", "right"]].set_visible(False)
+    for axis, label in ((ax.xaxis, fitted(x, 56)), (ax.yaxis, fitted(y, 46))):
+        axis.set_label_text(label, parse_math=False)
+        _few_ticks(axis)
+    return ax
 
 
-class Legend:
-    """In rows above the plot, where it covers nothing. `height` is the margin that it needs."""
-
-    def __init__(self, marks: Sequence[Mark], room: float) -> None:
-        self._entries, x, row = [], 0.0, 0
-        for mark in marks:
-            if label := fitted(mark.label, 36):
-                needed = KEY_WIDTH + 3 + length(label, _SMALL)
-                if x and x + needed > room:
-                    x, row = 0, row + 1
-                self._entries.append((mark, label, x, row))
-                x += needed + 6
-        self.height = 10 + _LEGEND_ROW * (row + bool(self._entries))
-
-    def draw(self, canvas: Canvas, plot: Plot) -> None:
-        for mark, label, x, row in self._entries:
-            at = np.array([plot.box.x0 + x, plot.box.y1 + self.height - 9 - row * _LEGEND_ROW])
-            mark.draw_key(canvas, at)
-            canvas.write(label, at[0] + KEY_WIDTH + 3, at[1] - 2.7, size=_SMALL)
+def legend_rows(labels: Sequence[str]) -> int:
+    widths = np.array([width(label) + _KEY_WIDTH for label in labels])
+    for rows in range(1, len(labels)):
+        columns = np.array_split(widths, -(-len(labels) // rows))
+        if sum(map(max, columns)) <= _LEGEND_WIDTH:
+            return rows
+    return len(labels)
 
 
-class ColourKey:
-    """A strip at the right of the plot. `width` is the margin that it needs."""
-
-    def __init__(self, scale: Scale) -> None:
-        self._scale = scale
-        self._ends = [
-            signed(f"{end:z.{4 if abs(end) >= 1000 else 3}g}") for end in (scale.low, scale.high)
-        ]
-        self.width = 14 + max(22, *(length(end, _SMALL) for end in self._ends))
-
-    def draw(self, canvas: Canvas, plot: Plot) -> None:
-        left, bottom, top = plot.box.x1 + 12, plot.box.y0 + 12, plot.box.y1 - 12
-        shades = self._scale.shades
-        for colour, edge in zip(
-            shades, np.linspace(bottom, top, len(shades), endpoint=False), strict=True
-        ):
-            # Each shade runs on under the next, so that no seam shows between them.
-            corners = [(left, edge), (left + 8, edge), (left + 8, top), (left, top)]
-            canvas.fill([corners], facecolor=colour / 255)
-        canvas.write(self._ends[0], left - 1, bottom - 10, size=_SMALL)
-        canvas.write(self._ends[1], left - 1, top + 4, size=_SMALL)
-        title = fitted(self._scale.title, 38)
-        canvas.write(title, left + 18, (bottom + top) / 2, size=_SMALL, ha="center", rotation=90)
-
-
-def write_names(canvas: Canvas, plot: Plot, marks: Sequence[Mark]) -> None:
-    """A name goes beside its point where it covers no other name or point, or else is left out."""
-    clouds = [mark for mark in reversed(marks) if isinstance(mark, Points)]
-    wanted = [
-        target for mark in clouds if mark.written for target in list(mark.targets())[: mark.written]
-    ]
-    if not wanted:
+def _few_ticks(axis: Axis) -> None:
+    locator = axis.get_major_locator()
+    if isinstance(locator, AutoLocator):
+        locator.set_params(nbins=6, steps=[1, 2, 5, 10])
+    elif isinstance(locator, LogLocator):
+        low, high = axis.get_view_interval()
+        locator.set_params(subs=(1, 2, 5) if high < 300 * low else (1,), numticks=8)
+        axis.set_minor_locator(NullLocator())
+    else:
         return
-    dots = np.vstack([plot.place(mark.x, mark.y) for mark in clouds])
+    axis.set_major_formatter(tick_text)
+
+
+def name_rows(ax: Axes, names: Sequence[str] | Values, most: int = 30) -> None:
+    """One row for each name, from the top. Of too many, only some are written."""
+    places = range(0, len(names), -(-len(names) // most))
+    ax.set_yticks(places, [fitted(names[k], 26) for k in places], parse_math=False)
+    ax.set_ylim(len(names) - 0.5, -0.5)
+
+
+def name_columns(ax: Axes, names: Sequence[str] | Values) -> None:
+    places = range(0, len(names), -(-len(names) // 20))
+    labels = [fitted(names[k], 26) for k in places]
+    crowded = max(map(width, labels)) * len(labels) > _TICKS_WIDTH
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    ax.set_xticks(places, labels, parse_math=False, **slant if crowded else {})
+    ax.set_xlim(-0.5, len(names) - 0.5)
+
+
+class HoverNames(Artist):
+    """Draws nothing. The page shows each name when the pointer comes near its place."""
+
+    def __init__(self, x: ArrayLike, y: ArrayLike, names: Iterable[str]) -> None:
+        super().__init__()
+        self.places, self.names = np.column_stack([x, y]), list(names)
+        self.set_in_layout(False)
+
+
+def hover(ax: Axes, x: ArrayLike, y: ArrayLike, names: Iterable[str]) -> None:
+    ax.add_artist(HoverNames(x, y, names))
+
+
+def hover_names(ax: Axes) -> tuple[Values, list[str]]:
+    """The places (name, 2) in points from the figure's bottom left corner, and the names."""
+    found = [artist for artist in ax.artists if isinstance(artist, HoverNames)]
+    places = np.vstack([np.empty((0, 2)), *(artist.places for artist in found)])
+    return _in_points(ax, places), [name for artist in found for name in artist.names]
+
+
+def _in_points(ax: Axes, places: ArrayLike) -> Values:
+    return np.asarray(ax.transData.transform(places) * 72 / ax.figure.dpi)
+
+
+def name_points(ax: Axes, x: Values, y: Values, names: Values) -> None:
+    """A name goes beside its point where it covers no other name or point, or else is left out."""
+    first, last = _in_points(ax, np.transpose([ax.get_xlim(), ax.get_ylim()]))
+    dots, size = hover_names(ax)[0], FontProperties(size="small").get_size_in_points()
     taken = np.hstack([dots - 1.5, dots + 1.5])
-    room = Bbox.from_extents(*plot.box.extents + np.array([0, 0, 9, 4]))
-    for x, y, name in wanted[:_MOST_NAMES]:
-        text, spot = fitted(name, 18), plot.place(x, y)
-        size = np.array([length(text, _SMALL), _SMALL])
-        for rise, side in product((-2.5, 3.5, -9), (1, -1)):
-            anchor = spot + np.array([5 * side, rise])
-            low = anchor - (size[0] * (side < 0), 1)
-            high = low + size
+    for place, name in zip(np.column_stack([x, y]), names, strict=True):
+        text, spot = fitted(name, 18), _in_points(ax, place)
+        extent = np.array([0.68 * size * width(text), size])
+        for rise, side in product((-2.5, 3.5, -9), (5, -5)):
+            low = spot + np.array([side - extent[0] * (side < 0), rise - 1])
+            high = low + extent
             covers = ((taken[:, :2] < high) & (taken[:, 2:] > low)).all(axis=1).any()
-            if not covers and (low > room.p0).all() and (high < room.p1).all():
+            if not covers and (low > first).all() and (high < last + 4).all():
                 taken = np.vstack([taken, [*low, *high]])
-                canvas.write(
-                    text, anchor[0], anchor[1], size=_SMALL, ha="left" if side > 0 else "right"
+                look: dict[str, Any] = {"size": size, "ha": "left" if side > 0 else "right"}
+                ax.annotate(
+                    text, place, (side, rise), textcoords="offset points", parse_math=False, **look
                 )
                 break

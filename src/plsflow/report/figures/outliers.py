@@ -1,68 +1,74 @@
 """Figures of the samples' distances from a model."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
+from matplotlib.axes import Axes
 
-from plsflow.report.figures.chart import Chart, Ruler
-from plsflow.report.figures.marks import Guide, Mark
-from plsflow.report.figures.palette import series
+from plsflow.diagnostics.limits import LEVELS
+from plsflow.report.figures.lettering import finish
+from plsflow.report.figures.palette import GREY, series
 from plsflow.report.figures.samples import by_set, sample_points
-from plsflow.report.figures.variables import Layout, heading
-from plsflow.report.flagged import excess, worst_rows
-from plsflow.report.results import Group, Results, Values, largest
+from plsflow.report.figures.variables import Layout, Profile, by_variable
+from plsflow.report.flagged import excess, has_q, worst_rows
+from plsflow.report.values import Values, largest
+from plsflow.report.view import View
 from plsflow.report.wording import shortened
 
 
-def _ruler(label: str, values: Values, limit: float) -> tuple[Ruler, Values]:
+def _scaled(set_scale: Callable[[str], None], values: Values, limits: Values) -> Values:
     """Logarithmic where a far outlier would crush the others into a corner."""
-    if np.nanmax(values) > 6 * limit:
-        return Ruler(label, log=True), np.maximum(values, limit / 1000)
-    return Ruler(label), values
+    if np.nanmax(values) <= 6 * limits[-1]:
+        return values
+    set_scale("log")
+    return np.asarray(np.maximum(values, limits[-1] / 1000))
 
 
-def distances(results: Results, group: Group) -> Iterator[Chart]:
-    t2_limits, q_limits = group["t2_limit"], group["q_limit"]
-    if not np.isfinite(t2_limits).all():
-        return
-    across, x = _ruler("Hotelling's T²", group["t2"], t2_limits[-1])
-    up, y = _ruler("Q, the squared residual of X", group["q"], q_limits[-1])
-    title = "T² against Q"
-    reading = (
-        "Samples to the right are extreme but fit the model; those high up are unlike the others."
-    )
-    has_q = group.has_q
-    marks: list[Mark] = []
-    for level, style, t2, q in zip(group["level"], (":", "--"), t2_limits, q_limits, strict=True):
-        marks.append(Guide(y=q if has_q else t2, style=style, label=f"{level:.0%} training limit"))
-        marks += [Guide(x=t2, style=style)] if has_q else []
-    if not has_q:
-        up, y, x = across, x, np.arange(len(x)) + 1.0
-        across, title = Ruler("Sample, in the file's order", whole=True), "T² of each sample"
-        reading = (
+def distances(view: View, ax: Axes) -> Axes:
+    found = view.space.diagnostics
+    if has_q(found):
+        title, labels = "T² against Q", ("Hotelling's T²", "Q, the squared residual of X")
+        caption = (
+            "Samples to the right are extreme but fit the model; those high up are unlike the"
+            " others."
+        )
+        x = _scaled(ax.set_xscale, found.t2, found.t2_limit)
+        y, limits = _scaled(ax.set_yscale, found.q, found.q_limit), found.q_limit
+        for limit, style in zip(found.t2_limit, (":", "--"), strict=True):
+            ax.axvline(limit, color=GREY, ls=style, lw=0.8)
+    else:
+        title, labels = "T² of each sample", ("Sample, in the file's order", "Hotelling's T²")
+        caption = (
             "Samples high up are extreme; Q is zero, since the model spans all the predictors."
         )
-    marks += sample_points(results, x, y, by_set(results), worst_rows(results, group))
-    yield Chart("distances", title, reading, across, up, marks)
+        x = np.arange(len(found.t2)) + 1.0
+        y, limits = _scaled(ax.set_yscale, found.t2, found.t2_limit), found.t2_limit
+        ax.locator_params("x", integer=True)
+    lines = [
+        ax.axhline(limit, color=GREY, ls=style, lw=0.8, label=f"{level:.0%} training limit")
+        for level, limit, style in zip(LEVELS, limits, (":", "--"), strict=True)
+    ]
+    keys = sample_points(view, ax, x, y, by_set(view), worst_rows(view))
+    return finish(ax, title, caption, *labels, [*lines, *keys])
 
 
-def contributions(results: Results, group: Group) -> Iterator[Chart]:
+def contributions(view: View, ax: Axes) -> Axes:
     """For the worst flagged sample's distance, and along a spectrum for the next two as well."""
-    rows = group["flagged_row"]
-    if not len(rows):
-        return
-    layout = Layout(results, group)
-    t2, q = (excess(group, kind)[rows] for kind in ("t2", "q"))
-    first = largest(np.fmax(t2, q), 1)[0]
-    kind, name, own = ("q", "Q", q) if q[first] > t2[first] else ("t2", "T²", t2)
-    parts, samples = group[f"{kind}_contribution"], results.samples[rows].astype(str)
-    reading = f"A sample's {name} is the sum of these parts, so the largest show where it differs."
+    space, found, layout = view.space, view.space.diagnostics, Layout(view)
+    rows, samples = space.flagged_row, view.results.samples[space.flagged_row].astype(str)
+    t2, q = excess(found.t2[rows], found.t2_limit), excess(found.q[rows], found.q_limit)
+    worst = largest(np.fmax(t2, q), 1)[0]
+    by_q = q[worst] > t2[worst]
+    name, beyond, parts = (
+        ("Q", q, space.q_contribution) if by_q else ("T²", t2, space.t2_contribution)
+    )
+    caption = f"A sample's {name} is the sum of these parts, so the largest show where it differs."
     quantity = f"Contribution to {name}"
-    if layout.continuous:
-        shown = largest(np.where(own > 1, own, np.nan), 3)
-        lines = [layout.line(parts[k], series(n), samples[k]) for n, k in enumerate(shown)]
-        title = "Why the worst samples are flagged"
-        yield Chart("contributions", title, reading, layout.ruler, Ruler(quantity), lines)
-    else:
-        title = f"Why sample {shortened(samples[first], 30)} is flagged"
-        yield layout.chart(heading("contributions", title, quantity, reading), parts[first])
+    if not layout.continuous:
+        title = f"Why sample {shortened(samples[worst], 30)} is flagged"
+        return by_variable(view, Profile(title, caption, quantity, parts[worst]), ax)
+    shown = largest(np.where(beyond > 1, beyond, np.nan), 3)
+    lines = [layout.line(ax, parts[k], series(n), samples[k]) for n, k in enumerate(shown)]
+    return finish(
+        ax, "Why the worst samples are flagged", caption, layout.span(ax), quantity, lines
+    )

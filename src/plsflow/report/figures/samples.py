@@ -5,10 +5,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
+from matplotlib.lines import Line2D
 
-from plsflow.report.figures.marks import Points
-from plsflow.report.figures.palette import MARKERS, PALE, SERIES, Scale, series
-from plsflow.report.results import Response, Results, Values, as_text
+from plsflow.report.figures.lettering import hover, name_points
+from plsflow.report.figures.palette import GREY, MARKERS, PALE, SERIES, colour_scale
+from plsflow.report.values import Values, as_text
+from plsflow.report.view import View
 from plsflow.report.wording import titled
 
 _GRID = 24
@@ -37,72 +42,78 @@ def thinned(x: Values, y: Values, most: int, keep: Values | None = None) -> Valu
 
 @dataclass(frozen=True)
 class Colouring:
-    """A value for every sample: a place among the `categories`, or a number on the `scale`."""
+    """A value for every sample: a place among the `categories`, or else the `quantity`."""
 
     values: Values
     categories: list[str]
-    scale: Scale | None = None
+    quantity: str = ""
 
-    def colours(self, rows: Values) -> Values:
-        if self.scale:
-            return self.scale.colours(self.values[rows])
-        places = np.nan_to_num(self.values[rows], nan=-1).astype(int)
-        return np.array([series(place) if place >= 0 else PALE for place in places])
-
-
-def by_set(results: Results, training: str = "Training") -> Colouring:
-    return Colouring(results.test.astype(int), [training, "Test"])
+    def colours(self, ax: Axes, rows: Values) -> Values:
+        """As RGBA. A quantity gets its colour bar."""
+        values = self.values[rows]
+        if self.quantity:
+            return np.asarray(colour_scale(ax, self.quantity, self.values).to_rgba(values))
+        places = np.where(values >= 0, values % len(SERIES), -1).astype(int)
+        return np.asarray(to_rgba_array([*SERIES, PALE])[places])
 
 
-def colouring(results: Results, response: Response | None = None) -> Colouring:
+def by_set(view: View, training: str = "Training") -> Colouring:
+    return Colouring(view.results.test.astype(int), [training, "Test"])
+
+
+def colouring(view: View) -> Colouring:
     """As the options say; else by group if there are few, by this response, or by the first."""
-    asked = results.options.colour_by
-    named = [own for own in results.responses if own.name == asked]
+    results, asked = view.results, view.options.colour_by
+    named = [response for response in results.responses if response.name == asked]
     if asked == "set" and not named:
-        return by_set(results)
-    if "group" in results.data and not named:
-        codes, groups = pd.factorize(results.data["group"], sort=True)
+        return by_set(view)
+    if results.group is not None and not named:
+        codes, groups = pd.factorize(results.group, sort=True)
         if asked == "group" or 1 < len(groups) <= len(SERIES):
             return Colouring(codes, as_text(np.asarray(groups)).tolist())
-    response = next(filter(None, [*named, response, *results.responses]), None)
+    response = next(filter(None, [*named, view.response, *results.responses]), None)
     if response is None:
-        return by_set(results)
-    values = response["reference"]
-    if response.classes:
-        return Colouring(values, response.classes)
-    return Colouring(values, [], Scale.of(titled(response.name, response.units), values))
+        return by_set(view)
+    quantity = titled(response.name, view.options.units.get(response.name, ""))
+    values = response.predictions.reference
+    return Colouring(values, response.classes, "" if response.classes else quantity)
+
+
+def dots(
+    ax: Axes, x: Values, y: Values, names: Values, colour: Any, marker: str = "o", size: float = 4
+) -> Line2D:
+    """Points that answer to the pointer, in one colour or one each. Returns their legend key."""
+    # A triangle looks smaller than a circle of its width.
+    size *= 1.25 if marker in "^v" else 1
+    # Points of one colour are drawn together, so that an SVG need give their style only once.
+    colours = np.broadcast_to(to_rgba_array(colour), (len(x), 4))
+    order, shades = np.lexsort(colours.T), np.unique(colours, axis=0)
+    shown = shades if len(shades) == 1 else colours[order]
+    ax.scatter(x[order], y[order], size**2, shown, marker=marker, lw=0, alpha=0.8, clip_on=False)
+    hover(ax, x, y, names)
+    key = tuple(shades[0]) if len(shades) == 1 else GREY
+    return Line2D([], [], ls="", marker=marker, ms=size, mew=0, color=key, alpha=0.8)
 
 
 def sample_points(
-    results: Results,
-    x: Values,
-    y: Values,
-    colours: Colouring,
-    notable: Values | None = None,
-) -> list[Points]:
-    """The `notable` rows are always drawn, and the first few named."""
-    most = int(np.clip(5000 // max(len(results.responses), 1), 250, 1500))
-    rows = thinned(x, y, most, notable)
-
-    def points(own: Values, **look: Any) -> Points:
-        return Points(x[own], y[own], names=as_text(results.samples[own]), **look)
-
+    view: View, ax: Axes, x: Values, y: Values, by: Colouring, notable: Values | None = None
+) -> list[Artist]:
+    """Returns the legend's keys. The `notable` rows are always drawn, and the first few named."""
+    results = view.results
+    rows = thinned(x, y, int(np.clip(5000 // max(len(results.responses), 1), 250, 1500)), notable)
+    colours, test = by.colours(ax, rows), results.test[rows]
     size = 5.5 if len(rows) < 60 else 4.4 if len(rows) < 600 else 2.8
-    marks = []
-    if 0 < len(colours.categories) <= _MOST_KEYS:
-        places = colours.values[rows]
-        for place, category in enumerate(colours.categories):
-            # The shapes go on where the colours start again.
-            shape = MARKERS[(place + place // len(SERIES)) % len(MARKERS)]
-            look = {"colour": series(place), "marker": shape, "label": category}
-            marks.append(points(rows[places == place], size=size, **look))
-        marks.append(points(rows[~(places >= 0)], size=size, colour=PALE, label="Unknown"))
-    else:
-        for test, label in enumerate(["Training", "Test"]):
-            own = rows[results.test[rows] == test]
-            look = {"marker": MARKERS[test], "label": label if results.test[rows].any() else ""}
-            marks.append(points(own, size=size, colour=colours.colours(own), **look))
+    keyed = 0 < len(by.categories) <= _MOST_KEYS
+    labels = [*by.categories, "Unknown"] if keyed else ["Training", "Test"]
+    kinds = np.nan_to_num(by.values[rows], nan=len(by.categories)) if keyed else test
+    keys: list[Artist] = []
+    for kind in np.unique(kinds).astype(int):
+        # The shapes go on where the colours start again.
+        shape = MARKERS[(kind + kind // len(SERIES)) % len(MARKERS)]
+        alike, colour = rows[kinds == kind], colours[kinds == kind]
+        key = dots(ax, x[alike], y[alike], as_text(results.samples[alike]), colour, shape, size)
+        key.set_label(labels[kind])
+        keys.append(key)
     named = rows if len(rows) <= _ALL_NAMED else rows[:0] if notable is None else notable[:_NOTED]
-    named = named[np.isfinite(x[named] + y[named])]
-    marks.append(points(named, size=0, written=len(named)))
-    return [mark for mark in marks if len(mark.x)]
+    name_points(ax, x[named], y[named], as_text(results.samples[named]))
+    return keys if keyed or test.any() else []

@@ -1,16 +1,21 @@
 """A value for each variable: a line along a spectrum, a map of time courses, or sorted bars."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 from plsflow.preprocessing.axis import Axis, ordered_numbers
-from plsflow.report.figures.chart import Chart, Ruler
-from plsflow.report.figures.marks import Band, Bars, Cells, Guide, Line, Mark, Points, whiskers
-from plsflow.report.figures.palette import BLUE, INK, SKY, Scale
-from plsflow.report.results import Group, Results, Values, as_text, largest
+from plsflow.report.figures.lettering import finish, hover, name_columns, name_rows
+from plsflow.report.figures.palette import BLUE, GREY, INK, SKY, colour_scale
+from plsflow.report.values import Values, as_text, largest
+from plsflow.report.view import View
 from plsflow.report.wording import number, titled
 
 MOST_ROWS = 30
@@ -21,29 +26,35 @@ _MOST_CELLS = 3000
 
 
 @dataclass(frozen=True)
-class Interval:
-    lower: Values
-    upper: Values
-    label: str
+class Profile:
+    """A `quantity` for each variable, with any interval (lower, upper) or threshold to judge it."""
+
+    title: str
+    caption: str
+    quantity: str
+    values: Values
+    threshold: float | None = None
+    interval: tuple[Values, Values] | None = None
+    interval_label: str = ""
 
 
 class Layout:
-    """How one group's variables are arranged."""
+    """How the variables are arranged: by default, those after the recipe."""
 
-    def __init__(self, results: Results, group: Group) -> None:
-        self.results, self.group, self.labels = results, group, group["variable"]
-        self.timed = "signal" in group and bool(np.all(group["signal"] != ""))
-        on_axis = results.facts["spectral"] and len(self.labels) > 2
-        self._numbers = ordered_numbers(self.labels) if on_axis else None
-        long_blocks = "block" in group and len(self.labels) > _MOST_NAMED_IN_BLOCKS
-        self.in_blocks = long_blocks and self._numbers is None and not self.timed
-        self.spectral = self._numbers is not None
+    def __init__(self, view: View, axis: Axis | None = None) -> None:
+        self.axis, self._options = axis or view.space.axis, view.options
+        self.labels, extras = self.axis.labels, self.axis.extras
+        self.timed = "signal" in extras and bool(np.all(extras["signal"] != ""))
+        on_axis = view.results.data.spectral and len(self.labels) > 2
+        self.spectral = on_axis and ordered_numbers(self.labels) is not None
+        long_blocks = "block" in extras and len(self.labels) > _MOST_NAMED_IN_BLOCKS
+        self.in_blocks = long_blocks and not self.spectral and not self.timed
         self.continuous = self.spectral or self.in_blocks
 
     @cached_property
     def positions(self) -> Values:
-        if self._numbers is not None:
-            return self._numbers
+        if self.spectral:
+            return self.axis.positions
         # Every block gets the same width, or a small one would vanish beside a spectrum.
         sizes = [block.stop - block.start for block in self.stretches]
         return np.concatenate(
@@ -52,21 +63,27 @@ class Layout:
 
     @cached_property
     def stretches(self) -> list[slice]:
-        if self._numbers is not None:
-            return Axis(self._numbers).ranges
-        blocks = self.group["block"]
+        if self.spectral:
+            return self.axis.ranges
+        blocks = self.axis.extras["block"]
         starts = [0, *np.flatnonzero(blocks[1:] != blocks[:-1]) + 1]
         return list(map(slice, starts, [*starts[1:], len(blocks)]))
 
     @property
-    def ruler(self) -> Ruler:
+    def label(self) -> str:
         if self.in_blocks:
-            names = {float(k): self.group["block"][s.start] for k, s in enumerate(self.stretches)}
-            return Ruler("Variables, by block", names=names, span=(-0.5, len(names) - 0.5))
-        label = self.results.options.axis_label or titled("Spectral axis", self.group.axis_units)
-        return Ruler(label, span=(self.positions[0], self.positions[-1]))
+            return "Variables, by block"
+        return self._options.axis_label or titled("Spectral axis", self.axis.units)
 
-    def _drawn(self, values: Values) -> tuple[Values, Values]:
+    def span(self, ax: Axes) -> str:
+        """Lay the variables along the x axis, and return its label."""
+        if self.in_blocks:
+            name_columns(ax, [self.axis.extras["block"][block.start] for block in self.stretches])
+        else:
+            ax.set_xlim(self.positions[0], self.positions[-1])
+        return self.label
+
+    def drawn(self, values: Values) -> tuple[Values, Values]:
         """Positions and the indices to draw, with a break after each stretch.
 
         A long line keeps the lowest and highest point of each short run, so no peak is lost.
@@ -82,96 +99,99 @@ class Layout:
         index = np.concatenate(pieces[:-1])
         return np.where(index < 0, np.nan, self.positions[index]), index
 
-    def line(
-        self, values: Values, colour: str = BLUE, label: str = "", faint: bool = False
-    ) -> Line:
-        x, index = self._drawn(values)
-        y = values[index]
-        if faint:
-            return Line(x, y, colour, 0.6, label=label)
+    def line(self, ax: Axes, values: Values, colour: str = BLUE, label: str = "") -> Line2D:
+        x, index = self.drawn(values)
+        y, names = values[index], as_text(self.labels[index])
+        hover(ax, x, y, map(_valued, names, y))
         marker = "." if min(s.stop - s.start for s in self.stretches) < 10 else ""
-        names = [
-            f"{name}: {number(v)}" for name, v in zip(as_text(self.labels[index]), y, strict=True)
-        ]
-        return Line(
-            x, y, colour, 1.3 if len(x) < 300 else 0.8, marker=marker, names=names, label=label
-        )
-
-    def band(self, interval: Interval) -> Band:
-        x, index = self._drawn(np.maximum(interval.upper, -interval.lower))
-        return Band(x, interval.lower[index], interval.upper[index], label=interval.label)
-
-    def chart(
-        self,
-        heading: Chart,
-        values: Values,
-        interval: Interval | None = None,
-        threshold: float | None = None,
-    ) -> Chart:
-        """Complete a chart that has its words, and the quantity's name on its y axis."""
-        signed = bool(np.any(values < 0))
-        if self.timed:
-            return self._map(heading, values, signed, _standing_out(values, interval, threshold))
-        threshold, style = (0, "-") if signed else (threshold, "--")
-        marks: list[Mark]
-        if self.continuous:
-            marks = [self.band(interval)] if interval else []
-            marks += [] if threshold is None else [Guide(y=threshold, style=style)]
-            return replace(heading, x=self.ruler, marks=[*marks, self.line(values)])
-        shown = largest(np.abs(values), len(values) if len(values) <= MOST_ROWS else _LARGEST)
-        shown = shown[np.argsort(-values[shown], kind="stable")]
-        names = as_text(self.labels[shown]).tolist()
-        marks = [
-            Bars(np.arange(len(shown)), values[shown], names, colour=SKY if interval else BLUE)
-        ]
-        if interval:
-            marks.append(whiskers(interval.lower[shown], interval.upper[shown], interval.label))
-        marks += [] if threshold is None else [Guide(x=threshold, style=style)]
-        part = f", the {len(shown)} largest of {len(values):,}" * (len(shown) < len(values))
-        return replace(
-            heading, title=heading.title + part, x=heading.y, y=Ruler.of_rows(names), marks=marks
-        )
-
-    def _map(
-        self, heading: Chart, values: Values, signed: bool, dotted: tuple[Values, str]
-    ) -> Chart:
-        courses = as_text(self.group["signal"])
-        if "block" in self.group and len(set(self.group["block"])) > 1:
-            # Two blocks may measure the same signal.
-            courses = as_text(self.group["block"]) + ":" + courses
-        rows, signals = pd.factorize(courses)
-        times = self.group["time"]
-        moments = as_text(times)
-        if "feature" in self.group:
-            moments = np.where(self.group["feature"] != "", self.group["feature"], moments)
-        order = pd.Index(pd.unique(moments[np.argsort(times, kind="stable")]))
-        grid = np.full((len(signals), len(order)), np.nan)
-        names = np.full(grid.shape, "", dtype=object)
-        cells = rows, order.get_indexer(pd.Index(moments))
-        grid[cells], names[cells] = values, self.labels
-        scale, small = Scale.of(heading.y.label, values, signed), grid.size <= _MOST_CELLS
-        marks: list[Mark] = [Cells(grid, scale, names if small else None)]
-        if small and dotted[0].any():
-            y, x = (places[dotted[0]] for places in cells)
-            marks += [Points(x, y, "white", size=5), Points(x, y, INK, size=3, label=dotted[1])]
-        across = Ruler.of_rows(order.tolist(), self.results.options.axis_label or "Time", most=20)
-        return replace(
-            heading,
-            x=replace(across, span=(-0.5, len(order) - 0.5)),
-            y=Ruler.of_rows(signals.tolist(), most=40),
-            marks=marks,
-            scale=scale,
-        )
+        width = 1.3 if len(x) < 300 else 0.8
+        return ax.plot(x, y, color=colour, lw=width, marker=marker, ms=3, label=label)[0]
 
 
-def _standing_out(
-    values: Values, interval: Interval | None, threshold: float | None
-) -> tuple[Values, str]:
+def _valued(name: str, value: float) -> str:
+    return f"{name}: {number(value)}"
+
+
+def bars(
+    ax: Axes, places: Values, values: Values, names: Any, colour: str, upright: bool = False
+) -> Patch:
+    """Lying in rows, or upright. Returns their legend key."""
+    (ax.bar if upright else ax.barh)(places, np.nan_to_num(values), 0.7, color=colour, lw=0)
+    for reach in (values / 2, values):
+        x, y = (places, reach) if upright else (reach, places)
+        hover(ax, x, y, map(_valued, names, values))
+    return Patch(color=colour, lw=0)
+
+
+def by_variable(view: View, profile: Profile, ax: Axes) -> Axes:
+    layout = Layout(view)
+    if layout.timed:
+        return _as_map(layout, profile, view.options.axis_label or "Time", ax)
+    signed = np.any(profile.values < 0)
+    threshold, style = (0, "-") if signed else (profile.threshold, "--")
+    if threshold is not None:
+        guide = ax.axhline if layout.continuous else ax.axvline
+        guide(threshold, color=GREY, ls=style, lw=0.8)
+    return (_as_line if layout.continuous else _as_bars)(layout, profile, ax)
+
+
+def _as_line(layout: Layout, profile: Profile, ax: Axes) -> Axes:
+    keys: list[Artist] = []
+    if profile.interval:
+        lower, upper = profile.interval
+        x, index = layout.drawn(np.maximum(upper, -lower))
+        band = ax.fill_between(x, lower[index], upper[index], color=BLUE, alpha=0.22, lw=0)
+        band.set_label(profile.interval_label)
+        keys.append(band)
+    layout.line(ax, profile.values)
+    return finish(ax, profile.title, profile.caption, layout.span(ax), profile.quantity, keys)
+
+
+def _as_bars(layout: Layout, profile: Profile, ax: Axes) -> Axes:
+    values = profile.values
+    shown = largest(np.abs(values), len(values) if len(values) <= MOST_ROWS else _LARGEST)
+    shown = shown[np.argsort(-values[shown], kind="stable")]
+    places, names = np.arange(len(shown)), as_text(layout.labels[shown])
+    bars(ax, places, values[shown], names, SKY if profile.interval else BLUE)
+    keys: list[Artist] = []
+    if profile.interval:
+        lower, upper = (end[shown] for end in profile.interval)
+        keys.append(ax.hlines(places, lower, upper, INK, lw=1, label=profile.interval_label))
+        ax.use_sticky_edges = False
+    name_rows(ax, names)
+    part = f", the {len(shown)} largest of {len(values):,}" * (len(shown) < len(values))
+    return finish(ax, profile.title + part, profile.caption, profile.quantity, keys=keys)
+
+
+def _as_map(layout: Layout, profile: Profile, across: str, ax: Axes) -> Axes:
+    extras, values = layout.axis.extras, profile.values
+    courses, moments = as_text(extras["signal"]), as_text(extras["time"])
+    if "block" in extras and len(set(extras["block"])) > 1:
+        # Two blocks may measure the same signal.
+        courses = as_text(extras["block"]) + ":" + courses
+    if "feature" in extras:
+        moments = np.where(extras["feature"] != "", extras["feature"], moments)
+    rows, signals = pd.factorize(courses)
+    order = pd.Index(pd.unique(moments[np.argsort(extras["time"], kind="stable")]))
+    columns = order.get_indexer(pd.Index(moments))
+    grid = np.full((len(signals), len(order)), np.nan)
+    grid[rows, columns] = values
+    scale = colour_scale(ax, profile.quantity, values, signed=bool(np.any(values < 0)))
+    ax.imshow(grid, colorizer=scale, aspect="auto", interpolation="nearest", origin="upper")
+    keys: list[Artist] = []
+    if grid.size <= _MOST_CELLS:
+        hover(ax, columns, rows, map(_valued, layout.labels, values))
+        dotted, label = _standing_out(profile)
+        if dotted.any():
+            keys += ax.plot(columns[dotted], rows[dotted], "o", c=INK, ms=4, mec="w", label=label)
+    name_columns(ax, order.tolist())
+    name_rows(ax, signals.tolist(), most=40)
+    return finish(ax, profile.title, profile.caption, across, keys=keys)
+
+
+def _standing_out(profile: Profile) -> tuple[Values, str]:
     """What a map marks with a dot, having no place for a whisker or a line."""
-    if interval:
-        return (interval.lower > 0) | (interval.upper < 0), f"{interval.label} excludes 0"
-    return values > (np.inf if threshold is None else threshold), f"Above {threshold}"
-
-
-def heading(key: str, title: str, quantity: str, reading: str) -> Chart:
-    return Chart(key, title, reading, Ruler(), Ruler(quantity))
+    if profile.interval:
+        lower, upper = profile.interval
+        return (lower > 0) | (upper < 0), f"{profile.interval_label} excludes 0"
+    return profile.values > (profile.threshold or np.inf), f"Above {profile.threshold}"
