@@ -127,9 +127,11 @@ def test_a_misspelt_label_is_named_in_a_note(analyse):
     assert any("only one training sample" in note and "ashh" in note for note in notes)
 
 
-def test_shuffled_classes_give_no_predictive_model(analyse):
-    result = analyse(*clouds((30, 20, 10), gap=0), validation={"permutations": 19})
-    assert result.summary["responses"]["tree"]["verdict"] == "no predictive model"
+def test_classes_without_a_difference_are_called_predictive_only_as_chance_allows(analyse):
+    draws = (clouds((30, 20, 10), gap=0, seed=seed) for seed in range(8))
+    found = [analyse(*own, validation={"permutations": 19}, methods="pls") for own in draws]
+    # At the 5% level, two or more of eight happen one time in eighteen.
+    assert [own.response("tree").verdict.outcome for own in found].count("predictive") <= 1
 
 
 def test_a_response_that_one_component_uses_up_leaves_finite_coefficients():

@@ -8,12 +8,13 @@ from scipy import stats
 from sklearn.cross_decomposition import PLSRegression
 
 import plsflow
+from plsflow.models.solving import selection_units
 
 
 def selected(X, y, step, before=(), **options):
     """The kept variables, and each row's number in the step's random order."""
     model = plsflow.fit(X, y, recipe=[*before, {step: options}])
-    return model.selected.values, model.training_units.values
+    return model.selected.values, selection_units(model.training_units.values)
 
 
 def slopes(X, y, count, autoscale=False):
