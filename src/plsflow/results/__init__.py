@@ -1,0 +1,70 @@
+"""All that the `select` stage finds, as the report reads it."""
+
+from typing import Annotated
+
+from plsflow.labels import Labels
+from plsflow.preprocessing.axis import Axis
+from plsflow.preprocessing.chain import Chain
+from plsflow.records import Apart, Coordinate, Dims, Record, SampleMask
+from plsflow.results.response import ResponseResults
+from plsflow.results.space import SpaceView
+from plsflow.solvers.arrays import Array, Index
+
+PerComponent = Annotated[Array, Dims("component")]
+
+
+class DataAsRead(Record):
+    """`raw` holds a spread of training rows, few enough to draw, and `shown_row` says which.
+
+    `layout` pairs a heading with how the file was understood.
+    """
+
+    axis: Annotated[Axis, Coordinate("variable")]
+    raw: Annotated[Array, Dims("shown", "variable")]
+    shown_row: Annotated[Index, Dims("shown")]
+    file: str | None
+    layout: list[list[str]]
+    spectral: bool
+
+
+class Pca(Record):
+    """Of the first recipe's first variant. `components` are kept, of `rank` that exist.
+
+    `cross_covariance` holds the singular values of X'Y, if there are numeric responses. Without
+    any response the PCA is the run's result, and `scores` and `loadings` have every kept component.
+    """
+
+    steps: Chain
+    components: int
+    rank: int
+    condition_number: float | None
+    singular_values: PerComponent
+    explained: PerComponent
+    cumulative: PerComponent
+    space: SpaceView
+    cross_covariance: Annotated[Array, Dims("pair")] | None
+    scores: Annotated[Array, Dims("sample", "kept")] | None
+    loadings: Annotated[Array, Dims("variable", "kept")] | None
+
+
+class TriedRecipe(Record):
+    name: str
+    variants: list[Chain]
+
+
+class Results(Record):
+    """Arrays over samples hold every row, test rows too.
+
+    `choice` is the rule that chose, and `validation` describes the folds, if there are any.
+    """
+
+    samples: Annotated[Labels, Coordinate("sample")]
+    test: SampleMask
+    group: Annotated[Labels, Dims("sample")] | None
+    data: Annotated[DataAsRead, Apart()]
+    pca: Annotated[Pca, Apart()]
+    responses: list[ResponseResults]
+    tried: list[TriedRecipe]
+    choice: str
+    validation: str | None
+    notes: list[str]
