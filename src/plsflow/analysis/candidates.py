@@ -18,7 +18,6 @@ from plsflow.preprocessing.chain import Chain
 from plsflow.solvers.arrays import Array, Index
 from plsflow.solvers.engine import Folds
 from plsflow.solvers.methods import METHODS
-from plsflow.solvers.symmetric import load_for
 from plsflow.solvers.threads import in_parallel
 from plsflow.validation import held_out
 
@@ -127,7 +126,6 @@ def for_each(field: list[Entrant], work: Callable[[Entrant], Result], doing: str
         return work(field[number])
 
     if len(field) > 1 and field[0].variant.source.X.size in _SIDE_BY_SIDE_CELLS:
-        load_for(min(field[0].variant.source.X.shape))
         return in_parallel(logged, range(len(field)))
     return [logged(number) for number in range(len(field))]
 

@@ -1,6 +1,5 @@
 """Independent pieces of work, side by side."""
 
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -16,13 +15,8 @@ Result = TypeVar("Result")
 _thread = local()
 
 
-def _blas() -> ThreadpoolController:
-    return _libraries("scipy.linalg" in sys.modules)
-
-
 @cache
-def _libraries(with_scipy: bool) -> ThreadpoolController:
-    """Finding them is slow, so it is redone only when SciPy has brought its own."""
+def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 

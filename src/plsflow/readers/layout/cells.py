@@ -11,7 +11,6 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from plsflow.allocation import keep_freed_memory
 from plsflow.readers import limits
 from plsflow.readers.notation import MISSING, Flags, Floats, Indices, Notation, clean
 
@@ -48,7 +47,6 @@ class Cells:
         row_numbers: list[int] = []
         widths: list[int] = []
         words = self.words
-        keep_freed_memory()
         for numbers, batch in self._batches():
             batch_widths = [line.count(separator) + 1 for line in batch]
             rows = slice(len(widths), len(widths) + len(batch))

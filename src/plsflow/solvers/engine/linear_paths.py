@@ -13,7 +13,6 @@ from plsflow.solvers.engine.normal_equations import Systems
 from plsflow.solvers.engine.pcr_secular import Secular
 from plsflow.solvers.methods import METHODS, Method
 from plsflow.solvers.svd import triangular_factor
-from plsflow.solvers.symmetric import load_for
 from plsflow.solvers.threads import blas_threads, in_parallel, on_all_cores
 
 
@@ -98,5 +97,4 @@ def _each(batch: Batch, folds: Index, work: Callable[[int], None]) -> None:
             for fold in folds:
                 work(fold)
     else:
-        load_for(min(batch.x.raw.shape))
         on_all_cores(work, list(folds))
