@@ -1,70 +1,58 @@
 """Forward interval PLS."""
 
+from functools import partial
+
 import numpy as np
 from pydantic import Field
 
-from plsflow.preprocessing.selection.run_kernels import RunKernels
-from plsflow.preprocessing.selection.run_products import RunProducts
+from plsflow.preprocessing.selection.interval_products import IntervalProducts
 from plsflow.preprocessing.selection.search import Search
 from plsflow.preprocessing.selection.trials import Trials, first_lowest
-from plsflow.solvers.arrays import Array, Index, Mask, spans
+from plsflow.solvers.arrays import Array, Mask, spans
 from plsflow.solvers.pls_gram import AMPLIFICATION, GUARD
 
 # A further interval must leave less than this share of the inner PRESS.
 _WORTH_ADDING = 0.99
 _PART_CELLS = 1_000_000
 
-Shortcut = RunKernels | RunProducts | None
-
 
 class Intervals(Search):
-    """Cut the variables into runs of neighbours, and add the run that helps most, one by one."""
+    """Cut the variables into intervals, and add the one that helps most, round by round."""
 
     name = "select_intervals"
     intervals: int = Field(20, ge=2, le=1000)
-    """The number of equally long runs."""
+    """The number of equally long intervals."""
     top: int | None = Field(None, ge=1)
-    """Keep this many runs. By default, runs are added while each lowers the error."""
+    """Keep this many intervals. By default, intervals are added while each lowers the error."""
 
     def choose(self, trials: Trials) -> Mask:
         folds, variables = trials.offered.shape
         count = min(self.intervals, variables)
-        runs = np.arange(variables) * count // variables == np.arange(count)[:, None]
+        intervals = np.arange(variables) * count // variables == np.arange(count)[:, None]
         kept, lowest = np.zeros_like(trials.offered), np.full(folds, np.inf)
         growing, trials = np.arange(folds), trials.part(sets=slice(1, None))
-        chosen: Index = np.zeros((folds, 0), dtype=np.intp)
-        shortcut: Shortcut = None
-        for _ in range(min(self.top or count, count)):
-            shortcut = _for_next_round(shortcut, trials, runs, chosen)
-            untried = runs & (trials.offered & ~kept[growing])[:, None]
+        suits = partial(IntervalProducts.suit, width=int(intervals.sum(axis=1).max()))
+        shortcut = IntervalProducts(trials, intervals) if suits(trials, intervals=1) else None
+        for size in range(1, min(self.top or count, count) + 1):
+            untried = intervals & (trials.offered & ~kept[growing])[:, None]
             errors = _press(shortcut, trials, kept[growing], untried)
             best, error = first_lowest(errors), errors.min(axis=-1)
             helps = error < (np.inf if self.top else _WORTH_ADDING * lowest[growing])
             growing, best, trials = growing[helps], best[helps], trials.part(helps)
             kept[growing] |= untried[helps, best]
-            lowest[growing], chosen = error[helps], np.column_stack([chosen[helps], best])
+            lowest[growing] = error[helps]
             if not len(growing):
                 break
-            if shortcut and not helps.all():
+            if shortcut and suits(trials, intervals=size + 1):
                 shortcut.narrow(helps)
+                shortcut.add(trials, best)
+            else:
+                shortcut = None
         return kept
 
 
-def _for_next_round(last: Shortcut, trials: Trials, runs: Mask, chosen: Index) -> Shortcut:
-    """The first shortcut that suits, with the `chosen` runs (fold, round) in it."""
-    width, size = int(runs.sum(axis=1).max()), chosen.shape[1] + 1
-    kinds = (RunKernels,) if isinstance(last, RunKernels) else (RunProducts, RunKernels)
-    kind = next((kind for kind in kinds if kind.suit(trials, width, size)), None)
-    if kind is None:
-        return None
-    shortcut = last if isinstance(last, kind) else kind(trials, runs)
-    for run in chosen.T[-1:] if shortcut is last else chosen.T:
-        shortcut.add(trials, run)
-    return shortcut
-
-
-def _press(shortcut: Shortcut, trials: Trials, kept: Mask, untried: Mask) -> Array:
-    """The PRESS (fold, run), exact wherever it may be the lowest. An empty run's is infinite."""
+def _press(shortcut: IntervalProducts | None, trials: Trials, kept: Mask, untried: Mask) -> Array:
+    """The PRESS (fold, interval), exact where it may be the lowest, and infinite if empty."""
     empty = np.asarray(~untried.any(axis=-1))
     errors, loss = np.full(empty.shape, np.nan), np.full(empty.shape, np.nan)
     if shortcut:

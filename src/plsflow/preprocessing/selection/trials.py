@@ -13,9 +13,7 @@ from plsflow.solvers.pls_stable import Components, Views, stable_pls
 # Errors this close are equal. Rounding differs from batch to batch, so it must decide nothing.
 _TIE = 1e-7
 _PERFECT_FIT = 1e-12
-# The most values in an array that a shortcut keeps between rounds.
-MOST_CELLS = 20_000_000
-_BY_SET = ("weights", "judged", "judged_weights", "y_mean", "multipliers", "lengths", "noise")
+_BY_SET = ("weights", "held_out", "held_out_weights", "y_mean", "multipliers", "lengths", "noise")
 
 
 def first_lowest(errors: Array) -> Index:
@@ -32,7 +30,7 @@ def packed(masks: Mask) -> tuple[Index, Mask]:
 
 @dataclass(frozen=True)
 class _SubsetViews(Views):
-    """Equal runs of problems each have their own columns: `subsets` (run, column, sample)."""
+    """Equally many problems in a row share each of `subsets` (subset, column, sample)."""
 
     subsets: Array
 
@@ -54,7 +52,7 @@ class Trials:
 
     `columns` is X transposed, `counts` are the counts of components to choose from, and `offered`
     (fold, variable) is what earlier steps have kept. The other arrays are (fold, set, ...).
-    `judged` lists the rows that a set leaves out, padded with rows of weight 0.
+    `held_out` lists the rows that a set leaves out, padded with rows of weight 0.
     """
 
     columns: Array
@@ -62,8 +60,8 @@ class Trials:
     counts: range
     offered: Mask
     weights: Array
-    judged: Index
-    judged_weights: Array
+    held_out: Index
+    held_out_weights: Array
     y_mean: Array
     multipliers: Array
     lengths: Array
@@ -73,9 +71,9 @@ class Trials:
     def of(cls, batch: Batch, folds: Index, inner: Index, counts: range) -> "Trials":
         """`inner` (fold, sample) numbers the inner folds, which are as many in every fold."""
         outer = batch.folds.training_weights(folds)[:, None]
-        judging = outer * (inner[:, None] == np.arange(-1, inner.max() + 1)[:, None])
-        shape = (*judging.shape[:2], -1)
-        left_out = RowSets.of([*map(np.flatnonzero, np.vstack([*(outer == judging)]))])
+        testing = outer * (inner[:, None] == np.arange(-1, inner.max() + 1)[:, None])
+        shape = (*testing.shape[:2], -1)
+        left_out = RowSets.of([*map(np.flatnonzero, np.vstack([*(outer == testing)]))])
         offered = np.ones((len(folds), batch.x.raw.shape[1]), dtype=bool)
         if batch.kept is not None:
             offered = batch.kept[folds] > 0
@@ -86,15 +84,15 @@ class Trials:
         multipliers, lengths, noise, y_mean = (
             array.reshape(shape) for array in (scale, views.lengths, views.noise, y_mean)
         )
-        judged = packed(judging > 0)[0]
+        held_out = packed(testing > 0)[0]
         return cls(
             columns=views.X.T,
             y=batch.y.raw[:, 0],
             counts=counts,
             offered=offered,
-            weights=outer - judging,
-            judged=judged,
-            judged_weights=np.take_along_axis(judging, judged, axis=-1),
+            weights=outer - testing,
+            held_out=held_out,
+            held_out_weights=np.take_along_axis(testing, held_out, axis=-1),
             y_mean=y_mean,
             multipliers=multipliers * (lengths > 0),
             lengths=lengths,
@@ -107,20 +105,20 @@ class Trials:
 
     def y_length(self) -> Array:
         """For each fold, the root of the PRESS of predicting the mean."""
-        squares = self.judged_weights * (self.y[self.judged] - self.y_mean) ** 2
+        squares = self.held_out_weights * (self.y[self.held_out] - self.y_mean) ** 2
         length: Array = np.sqrt(squares.sum(axis=(1, 2)))
         return length
 
-    def of_judged(self, scores: Array) -> Array:
-        """From (fold, subset, set, component, sample) to each set's judged rows."""
-        return np.take_along_axis(scores, self.judged[:, None, :, None], axis=-1)
+    def at_held_out(self, scores: Array) -> Array:
+        """From (fold, subset, set, component, sample) to each set's held-out rows."""
+        return np.take_along_axis(scores, self.held_out[:, None, :, None], axis=-1)
 
     def errors(self, scores: Array, y_loadings: Array) -> Array:
         """The PRESS (fold, subset, component), which is infinite for counts not on offer.
 
-        `y_loadings` is (fold, subset, set, component), and `scores` has the judged rows too.
+        `y_loadings` is (fold, subset, set, component), and `scores` has the held-out rows too.
         """
-        y, weights = self.y[self.judged] - self.y_mean, self.judged_weights
+        y, weights = self.y[self.held_out] - self.y_mean, self.held_out_weights
         squares = np.tri(y_loadings.shape[-1]) * y_loadings[..., None, :] @ scores
         squares -= y[:, None, :, None]
         squares *= squares
@@ -185,7 +183,7 @@ class Fits:
 
     @cached_property
     def _errors(self) -> Array:
-        scores = self.trials.of_judged(self._unfolded(self.parts.scores[:, 0]))
+        scores = self.trials.at_held_out(self._unfolded(self.parts.scores[:, 0]))
         return self.trials.errors(scores, self._unfolded(self.parts.y_loadings[:, 0, :, 0]))
 
     @property
