@@ -109,10 +109,6 @@ class Trials:
         length: Array = np.sqrt(squares.sum(axis=(1, 2)))
         return length
 
-    def at_held_out(self, scores: Array) -> Array:
-        """From (fold, subset, set, component, sample) to each set's held-out rows."""
-        return np.take_along_axis(scores, self.held_out[:, None, :, None], axis=-1)
-
     def errors(self, scores: Array, y_loadings: Array) -> Array:
         """The PRESS (fold, subset, component), which is infinite for counts not on offer.
 
@@ -183,7 +179,8 @@ class Fits:
 
     @cached_property
     def _errors(self) -> Array:
-        scores = self.trials.at_held_out(self._unfolded(self.parts.scores[:, 0]))
+        rows = self.trials.held_out[:, None, :, None]
+        scores = np.take_along_axis(self._unfolded(self.parts.scores[:, 0]), rows, axis=-1)
         return self.trials.errors(scores, self._unfolded(self.parts.y_loadings[:, 0, :, 0]))
 
     @property
