@@ -90,12 +90,11 @@ def test_every_pls_path_keeps_the_promise(way, name):
     X, Y, components = hard(name)
     schedule = Schedule.of(labels_for(len(X), "ten")[None], np.ones(len(X)))
     batch = Batch(Columns(X), Columns(Y), schedule.folds, components)
-    paths = ["stable", "shared", "per_fold"]
-    if way == "centred":
-        paths += ["rotated", "narrowed"]
-    elif way == "autoscaled":
+    paths = ["stable", "shared_gram", "fold_grams", "principal_scores"]
+    if way == "autoscaled":
         batch = replace(batch, rescale=reciprocal)
-    else:
+        paths.remove("principal_scores")
+    elif way == "on scores":
         batch = replace(batch, scores=plsflow.decompose(X)["scores"].values)
     for path in paths:
         out = np.full((components, 3, len(X)), np.nan)

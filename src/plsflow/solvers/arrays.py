@@ -33,11 +33,9 @@ def reciprocal(values: Array) -> Array:
     return result
 
 
-def project_out(vectors: Array, duals: Array, basis: Array) -> Array:
-    """Subtract from vectors (..., n), in place, (duals . vectors) @ basis. Returns the overlap."""
-    overlap: Array = np.matvec(duals, vectors)
-    vectors -= np.vecmat(overlap, basis)
-    return overlap
+def project_out(vectors: Array, duals: Array, basis: Array) -> None:
+    """Subtract from vectors (..., n), in place, (duals . vectors) @ basis."""
+    vectors -= np.vecmat(np.matvec(duals, vectors), basis)
 
 
 def leading_direction(cross: Array, weighted: Array, y_scale: Array | None) -> Array:

@@ -1,13 +1,12 @@
 """Centred and scaled views of one training set."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from plsflow.solvers.arrays import EPS, Array, Mask, reciprocal, row_blocks, spans
-from plsflow.solvers.threads import in_parallel, workers
+from plsflow.solvers.arrays import EPS, Array, reciprocal
 
 # From standard deviations (..., variable) to the multipliers of the columns.
 Rescale = Callable[[Array], Array]
@@ -51,27 +50,16 @@ class Centred:
 def centre(X: Array, weights: Array) -> Centred:
     """Centre a copy of X. Columns that are constant in the weighted rows get no spread at all."""
     count: Array | float = float(weights.sum())
-    shares = spans(len(X), -(-len(X) // workers()) if X.size > 1_000_000 else len(X))
-    mean = reduce(np.add, in_parallel(lambda rows: np.dot(weights[rows], X[rows]), shares)) / count
+    mean = weights @ X / count
     gaps = not np.isfinite(mean).all()
     if gaps:
         count = np.maximum(weights @ ~np.isnan(X), np.finfo(float).tiny)
         mean = weights @ np.nan_to_num(X) / count
-    values = np.empty(X.shape)
-    uniform = bool((weights == 1).all())
-
-    def subtract(rows: slice) -> tuple[Array, Array]:
-        block = np.subtract(X[rows], mean, out=values[rows])
-        block = np.nan_to_num(block) if gaps else block
-        weighted = block if uniform else block * weights[rows, None]
-        return np.dot(weights[rows], block), np.einsum("ij,ij->j", weighted, block)
-
-    blocks = list(row_blocks(len(X), X.shape[1], cells=max(200_000, 16 * X.shape[1])))
-    each = in_parallel if X.size > 1_000_000 else map
-    drift, squares = (reduce(np.add, sums) for sums in zip(*each(subtract, blocks), strict=True))
+    values = X - mean
+    known = np.nan_to_num(values) if gaps else values
     # The first mean is off by its own rounding, which matters under a large offset.
-    drift /= count
-    squares -= count * drift**2
+    drift = weights @ known / count
+    squares = np.einsum("i,ij,ij->j", weights, known, known) - count * drift**2
     if (count * drift**2 > 1e-28 * squares).any():
         values -= drift
         mean = mean + drift
@@ -98,14 +86,6 @@ class Training:
         multipliers = (x.squares > 0) * (rescale(x.sd) if rescale else 1.0)
         y_scale = reciprocal(y.sd) if scale_y else (y.squares > 0) * 1.0
         return cls(x, y, weights, multipliers, y_scale)
-
-    def columns(self, used: Mask) -> "Training":
-        """With these predictors alone, which have no gaps."""
-        values, mean, squares = (
-            own.compress(used, axis=-1) for own in (self.x.values, self.x.mean, self.x.squares)
-        )
-        x = Centred(values, mean, squares, self.x.count)
-        return replace(self, x=x, multipliers=self.multipliers[used])
 
     @cached_property
     def scaled(self) -> bool:

@@ -50,22 +50,6 @@ def gram_matrix(X: Array) -> Array:
     return reduce(iadd, in_parallel(lambda A: A.T @ A, np.array_split(X, parts)))
 
 
-def square_stand_in(kernel: Array) -> tuple[Array, float]:
-    """From XX', which is used up, to a square matrix whose rows have the same inner products.
-
-    With it comes the sum of squares at which those products are rounded.
-    """
-    diagonal, margin = np.diagonal(kernel).copy(), 4.0
-    # Repeated rows make the kernel singular. Adding its own rounding error mends that.
-    while np.isfinite(blur := margin * diagonal.max()):
-        np.fill_diagonal(kernel, diagonal + EPS * blur + np.finfo(float).tiny)
-        try:
-            return np.linalg.cholesky(kernel), 3 * blur
-        except np.linalg.LinAlgError:
-            margin *= 8
-    return np.zeros_like(kernel), np.inf
-
-
 def gram_pls(
     gram_times: Callable[[Array], Array],
     cross: Array,
@@ -79,8 +63,7 @@ def gram_pls(
     enters only as `metric` (fold, variable), the squared multipliers.
     """
     *batch, responses, variables = cross.shape
-    R = np.empty((*batch, components, variables))
-    P = np.empty_like(R)
+    R, P = np.empty((2, *batch, components, variables))
     Q = np.empty((*batch, components, responses))
     with np.errstate(all="ignore"):
         for a in range(components):

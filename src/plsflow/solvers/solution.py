@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from plsflow.solvers.arrays import Array, Mask, fixed_signs
+from plsflow.solvers.arrays import Array, fixed_signs
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,6 @@ class Factors:
         return replace(
             self, **{name: padded(part * signs, length) for name, part in vars(self).items()}
         )
-
-    def widened(self, used: Mask) -> "Factors":
-        """From the `used` variables to all, with zeros for the others."""
-        W, R, P = whole = np.zeros((3, len(self.x_weights), len(used)))
-        whole[..., used] = self.x_weights, self.x_rotations, self.x_loadings
-        return replace(self, x_weights=W, x_rotations=R, x_loadings=P)
 
     def coefficients(self) -> Array:
         """B = W* C' for each count of components, as (component, variable, response)."""

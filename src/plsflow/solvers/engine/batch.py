@@ -1,5 +1,6 @@
 """The problem that the engine solves: many folds and many responses over one X."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,11 +9,10 @@ import numpy as np
 from plsflow.solvers.arrays import Array, Index, reciprocal, row_blocks
 from plsflow.solvers.centring import Rescale, centre, deviations, robust_centre, rounding
 from plsflow.solvers.engine.folds import Folds
-from plsflow.solvers.threads import in_parallel
 
 
 @dataclass(frozen=True)
-class Spread:
+class Moments:
     """Weighted moments of shifted columns, as (fold, column)."""
 
     count: Array
@@ -25,14 +25,26 @@ class Spread:
 
 
 @dataclass(frozen=True)
+class Products:
+    """Some folds' centred X'X, as a function that multiplies by it, and their Y'X."""
+
+    times: Callable[[Array], Array]
+    cross: Array
+    x: Moments
+    y: Moments
+
+
+@dataclass(frozen=True)
 class Columns:
     """A matrix, and its rows moved to near the centre so that sums of squares keep their digits.
 
     `inherited` is the size of any values that it was computed from, whose rounding it carries.
+    `blur` is a sum of squares whose rounding its products carry, in every direction.
     """
 
     raw: Array
     inherited: float = 0
+    blur: float = 0
 
     @cached_property
     def shift(self) -> Array:
@@ -40,10 +52,7 @@ class Columns:
 
     @cached_property
     def shifted(self) -> Array:
-        shifted = np.empty(self.raw.shape)
-        blocks = row_blocks(len(shifted), len(self.shift), cells=1_000_000)
-        in_parallel(lambda rows: np.subtract(self.raw[rows], self.shift, out=shifted[rows]), blocks)
-        return shifted
+        return self.raw - self.shift
 
     def rows(self, index: Index) -> Array:
         """Shifted rows, without a shifted copy of the whole."""
@@ -51,21 +60,16 @@ class Columns:
         rows -= self.shift
         return rows
 
-    def spread_under(self, folds: Folds, part: Index, weights: Array) -> Spread:
+    def moments_under(self, folds: Folds, part: Index, weights: Array) -> Moments:
         """From the folds' training weights (fold, sample)."""
         X = self.shifted
-        sums, squares = np.empty((2, len(part), X.shape[1]))
-
-        def add_up(block: slice) -> None:
-            sums[:, block] = weights @ X[:, block]
-            squares[:, block] = weights @ np.square(X[:, block])
-
+        sums = weights @ X
         blocks = row_blocks(X.shape[1], len(X), cells=max(200_000, 64 * len(X)))
-        list(in_parallel(add_up, blocks) if X.size > 1_000_000 else map(add_up, blocks))
+        squares = np.hstack([weights @ np.square(X[:, block]) for block in blocks])
         count = weights.sum(axis=1, keepdims=True)
-        return self.spread(folds, part, count, sums, squares, squares)
+        return self.moments(folds, part, count, sums, squares, squares)
 
-    def spread(
+    def moments(
         self,
         folds: Folds,
         part: Index,
@@ -73,8 +77,8 @@ class Columns:
         sums: Array,
         squares: Array,
         summed: Array | None,
-    ) -> Spread:
-        """From plain sums. `summed` is what they were taken from, to mend any cancellation."""
+    ) -> Moments:
+        """From plain sums. `summed` is what they were taken from, to detect cancellation."""
         mean = sums / count
         squares = squares - sums * mean
         cancelled = squares < (-np.inf if summed is None else 1e-4 * summed)
@@ -84,7 +88,7 @@ class Columns:
             mean[place, columns] = exact.mean - self.shift[columns]
             squares[place, columns] = exact.squares
         squares[squares <= rounding(self.shift, 1) ** 2 * count] = 0
-        return Spread(count, mean, squares)
+        return Moments(count, mean, squares)
 
 
 @dataclass(frozen=True)
@@ -111,21 +115,26 @@ class Batch:
         return self.rescale is not None or self.kept is not None
 
     @property
+    def on_scores(self) -> bool:
+        """Whether known scores can stand in for X. No rotation survives a change of scale."""
+        return self.scores is not None and not self.scaled
+
+    @property
     def targets(self) -> int:
         return int(self.y.raw.shape[1]) // self.joint
 
-    def multipliers(self, part: Index, spread: Spread) -> Array | None:
+    def multipliers(self, part: Index, moments: Moments) -> Array | None:
         """As (fold, variable), or None if the columns stay as they are."""
         if not self.scaled:
             return None
-        multipliers = self.rescale(spread.sd) if self.rescale else np.ones_like(spread.squares)
+        multipliers = self.rescale(moments.sd) if self.rescale else np.ones_like(moments.squares)
         return multipliers if self.kept is None else multipliers * self.kept[part]
 
-    def y_scale(self, spread: Spread) -> Array | None:
+    def y_scale(self, moments: Moments) -> Array | None:
         """As (fold, target, response). Scaling matters only among joint responses."""
         if not self.scale_y or self.joint == 1:
             return None
-        return reciprocal(spread.sd).reshape(-1, self.targets, self.joint)
+        return reciprocal(moments.sd).reshape(-1, self.targets, self.joint)
 
     def for_targets(self, targets: slice) -> "Batch":
         columns = slice(targets.start * self.joint, targets.stop * self.joint)
@@ -158,10 +167,6 @@ def accumulate(scores: Array, y_loadings: Array, y_mean: Array) -> Array:
 
 def store(out: Array, folds: Folds, part: Index, predictions: Array) -> None:
     """Put padded predictions (component, column, fold, row) at their places in `out`."""
-    if predictions[:, :, 0].size > 1000:
-        for place, fold in enumerate(part):
-            own = predictions[:, :, place, : folds.evaluated.sizes[fold]]
-            out[..., folds.evaluated.span(fold)] = own
-    else:
-        positions, real = folds.evaluated.padded(part)
-        out[..., positions[real]] = predictions[:, :, real]
+    starts, sizes = folds.evaluated.starts[part].tolist(), folds.evaluated.sizes[part].tolist()
+    for place, (start, size) in enumerate(zip(starts, sizes, strict=True)):
+        out[..., start : start + size] = predictions[:, :, place, :size]

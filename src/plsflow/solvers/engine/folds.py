@@ -84,23 +84,18 @@ class Folds:
         return bool(large and len(self.cells) <= min(most, 2 * len(self) + 2))
 
     def cells_left_out(self, fold: int) -> Index:
-        cells = self._cell_starting_at[self.left_out[fold]]
-        return cells[cells >= 0]
-
-    @cached_property
-    def _cell_starting_at(self) -> Index:
-        numbers = np.full(len(self.weights), -1)
-        numbers[self.cells.rows[self.cells.starts[:-1]]] = np.arange(len(self.cells))
-        return numbers
+        return np.flatnonzero(np.bincount(self._cell_of_row[self.left_out[fold]]))
 
     @cached_property
     def cells(self) -> RowSets:
         """The rows in sets that no fold divides."""
+        return RowSets.by_label(self._cell_of_row)
+
+    @cached_property
+    def _cell_of_row(self) -> Index:
         labels = np.zeros(len(self.weights), dtype=np.intp)
-        used = 1
         for fold in range(len(self)):
-            rows = self.left_out[fold]
-            present = np.bincount(labels[rows], minlength=used) > 0
-            labels[rows] = (used - 1 + np.cumsum(present))[labels[rows]]
-            used += int(present.sum())
-        return RowSets.by_label((np.cumsum(np.bincount(labels) > 0) - 1)[labels])
+            labels *= 2
+            labels[self.left_out[fold]] += 1
+            labels = (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
+        return labels

@@ -12,7 +12,6 @@ from plsflow.solvers.engine.mlr_closed import ClosedForm
 from plsflow.solvers.engine.normal_equations import Systems
 from plsflow.solvers.engine.pcr_secular import Secular
 from plsflow.solvers.methods import METHODS, Method
-from plsflow.solvers.svd import triangular_factor
 from plsflow.solvers.threads import blas_threads, in_parallel, on_all_cores
 
 
@@ -28,18 +27,11 @@ def pcr(batch: Batch, out: Array) -> None:
         remaining = np.concatenate(in_parallel(lambda f: f[~secular.predict(f, out)], parts))
     if len(remaining):
         remaining = _attempt(batch, remaining, out, Systems(batch).pcr)
-    samples, variables = batch.x.raw.shape
-    if len(remaining) > 1 and variables > 1.5 * samples and not batch.scaled:
-        batch = replace(batch, x=_narrowed(batch))
-    refit_each(batch, METHODS["pcr"], remaining, out)
-
-
-def _narrowed(batch: Batch) -> Columns:
-    """Wide X, rotated into as many columns as it has rows."""
     scores = batch.scores
-    if scores is None:
-        scores = triangular_factor(batch.x.shifted.T).T
-    return Columns(scores, float(np.linalg.norm(batch.x.shift) + np.abs(scores).max()))
+    if scores is not None and batch.on_scores and 1.5 * scores.size < batch.x.raw.size:
+        inherited = np.linalg.norm(batch.x.shift) + np.abs(scores).max()
+        batch = replace(batch, x=Columns(scores, inherited))
+    refit_each(batch, METHODS["pcr"], remaining, out)
 
 
 def mlr(batch: Batch, out: Array) -> None:

@@ -4,15 +4,16 @@ Leaving rows out is the same as giving them the values that the model would pred
 minimise the residual of the whole fit and, where that leaves a choice, the coefficients' length.
 """
 
-from dataclasses import dataclass
-from functools import cached_property, reduce
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from plsflow.solvers.arrays import EPS, Array, reciprocal
 from plsflow.solvers.centring import Training, centre, rounding
-from plsflow.solvers.engine.batch import Batch
-from plsflow.solvers.engine.scatter import MOST_STORED_VALUES
+from plsflow.solvers.engine.batch import Batch, Columns
+from plsflow.solvers.engine.fold_grams import FoldGrams
+from plsflow.solvers.engine.stand_ins import Orthogonal
 from plsflow.solvers.mlr import Pseudoinverse
 from plsflow.solvers.pls_gram import GUARD, gram_matrix
 from plsflow.solvers.svd import triangular_factor
@@ -89,10 +90,10 @@ class ClosedForm:
         least = max(1e-6, (self.blur / GUARD) ** 2 / 1e4)
         if len(out) > out.shape[1]:
             # What the training rows keep of each direction's length.
-            remaining, identity = -self._left_out_gram(fold, out), np.eye(out.shape[1])
-            if solver_for(remaining + (1 - least) * identity) is None:
+            remaining = self._grams.sums(np.array([fold]))[0][0]
+            if solver_for(remaining - least * np.eye(len(remaining))) is None:
                 return None
-            fit = fit - np.linalg.solve(remaining + identity, out.T @ residuals[left])
+            fit = fit - np.linalg.solve(remaining, out.T @ residuals[left])
         elif len(out):
             remains, turn = np.linalg.eigh(np.eye(len(out)) - out @ out.T)
             lost, directions = remains < 1e-13, out.T @ turn
@@ -108,19 +109,10 @@ class ClosedForm:
         return result
 
     @cached_property
-    def _cell_grams(self) -> list[Array]:
-        """Nested folds leave out the same few cells again and again."""
-        folds = self.batch.folds
-        if len(folds) < 20 or not folds.few_cells(MOST_STORED_VALUES // self.basis.shape[1] ** 2):
-            return []
-        return [gram_matrix(self.basis[folds.cells[cell]]) for cell in range(len(folds.cells))]
-
-    def _left_out_gram(self, fold: int, out: Array) -> Array:
-        if not self._cell_grams:
-            return out.T @ out
-        cells = self.batch.folds.cells_left_out(fold)
-        total: Array = reduce(np.add, (self._cell_grams[cell] for cell in cells))
-        return total
+    def _grams(self) -> FoldGrams:
+        """Of the basis, whose rows are weighted already."""
+        folds = replace(self.batch.folds, weights=np.ones(len(self.basis)))
+        return FoldGrams(Batch(Orthogonal(self.basis), Columns(self.basis[:, :1]), folds, 1))
 
     @cached_property
     def _inverse_size(self) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from plsflow.solvers.arrays import EPS, Array, Index, row_blocks
 from plsflow.solvers.centring import centre, rounding
 from plsflow.solvers.engine.batch import Batch, accumulate
-from plsflow.solvers.engine.scatter import Scatter
+from plsflow.solvers.engine.fold_grams import FoldGrams
 from plsflow.solvers.pls_gram import GUARD, gram_matrix
 from plsflow.solvers.symmetric import leading_eigenpairs, solver_for
 
@@ -44,7 +44,7 @@ class Systems:
         self.batch = batch
         samples, variables = batch.x.raw.shape
         tall = samples - batch.folds.left_out.sizes.mean() > variables
-        self.scatter = Scatter(batch) if tall else None
+        self.grams = FoldGrams(batch) if tall else None
         self.kernel = None if tall or batch.scaled else gram_matrix(batch.x.shifted.T)
         # As a sum of squares whose rounding fails the guards wherever stored digits could fake
         # a direction.
@@ -52,17 +52,17 @@ class Systems:
         self.y_sd = batch.y_sd
 
     def _of(self, fold: int) -> System:
-        return self._over_variables(fold, self.scatter) if self.scatter else self._over_rows(fold)
+        return self._over_variables(fold, self.grams) if self.grams else self._over_rows(fold)
 
-    def _over_variables(self, fold: int, scatter: Scatter) -> System:
+    def _over_variables(self, fold: int, source: FoldGrams) -> System:
         batch, part = self.batch, np.array([fold])
-        sums = scatter.of(part)
-        multipliers = batch.multipliers(part, sums.x)
-        scale = ((sums.x.squares > 0) * (1.0 if multipliers is None else multipliers))[0]
-        gram, right = sums.gram()[0], sums.cross[0].T
+        grams, cross, x, y = source.sums(part)
+        multipliers = batch.multipliers(part, x)
+        scale = ((x.squares > 0) * (1.0 if multipliers is None else multipliers))[0]
+        gram, right = grams[0] - (x.count * x.mean).T * x.mean, cross[0].T
         new = batch.x.rows(batch.folds.evaluated[fold])
-        new -= sums.x.mean
-        magnitudes = scatter.magnitudes + self.stored_noise
+        new -= x.mean
+        magnitudes = source.magnitudes + self.stored_noise
         if multipliers is not None:
             gram *= scale
             gram *= scale[:, None]
@@ -71,7 +71,7 @@ class Systems:
         if not (used := scale > 0).all():
             gram, right = gram[np.ix_(used, used)], right[used]
             new, magnitudes = new[:, used], magnitudes[used]
-        return System(gram, right, new, sums.y.mean[0] + batch.y.shift, magnitudes, scale)
+        return System(gram, right, new, y.mean[0] + batch.y.shift, magnitudes, scale)
 
     def _over_rows(self, fold: int) -> System:
         batch, evaluated = self.batch, self.batch.folds.evaluated[fold]
@@ -99,7 +99,7 @@ class Systems:
     def _scaled_kernel(self, fold: int, rows: Index) -> tuple[Array, Array]:
         """The fold's multipliers, and Z Z' for these rows, from blocks of Z's columns."""
         batch, part = self.batch, np.array([fold])
-        x = batch.x.spread_under(batch.folds, part, batch.folds.training_weights(part))
+        x = batch.x.moments_under(batch.folds, part, batch.folds.training_weights(part))
         multipliers = batch.multipliers(part, x)
         assert multipliers is not None
         scale = (multipliers * (x.squares > 0))[0]

@@ -1,174 +1,90 @@
 """Choose the cheapest way through a batch of PLS folds, and redo what its guard distrusts."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from plsflow.solvers.arrays import Array, Index, spans
 from plsflow.solvers.engine import gram_path, stable_path
-from plsflow.solvers.engine.batch import Batch, Columns
-from plsflow.solvers.engine.gram_path import PerFoldGram, SharedGram, Source
-from plsflow.solvers.pls_gram import gram_matrix, square_stand_in
-from plsflow.solvers.threads import in_parallel, on_all_cores, workers
+from plsflow.solvers.engine.batch import Batch
+from plsflow.solvers.engine.fold_grams import FoldGrams
+from plsflow.solvers.engine.shared_gram import SharedGram
+from plsflow.solvers.engine.stand_ins import principal_scores, square_factor
+from plsflow.solvers.threads import on_all_cores, workers
 
-# Costs are in flops of a matrix product. Streaming one value through the cache takes about this.
-_STREAM = 8
-# Below this, a shortcut saves less than its set-up and the chance that its guard trips.
-_NEGLIGIBLE_COST = 7e7
-_PART_CELLS = 1_000_000
-_LARGEST_PART_CELLS = 12_000_000
-_WIDEST_GRAM = 6000
-# The SVD's scores err in the first power of the condition number, and products in the second.
-_SVD_BLUR = 3e-4
+Path = Literal["stable", "fold_grams", "shared_gram", "principal_scores"]
+
+_CACHED_CELLS = 500_000
+_MOST_CELLS = 12_000_000
+# A product with a matrix that all folds share runs at full speed from about this many columns.
+_EFFICIENT_COLUMNS = 96
 
 
-@dataclass(frozen=True)
-class _Centred(Columns):
-    """Columns that need no shift, and whose orthogonality a shift would spoil."""
+def cheapest(batch: Batch) -> Path:
+    """By a count of operations, in which fetching a value from memory counts as several."""
+    (samples, variables), folds = batch.x.raw.shape, len(batch.folds)
+    size = variables if batch.scaled else min(samples, variables)
 
-    @cached_property
-    def shift(self) -> Array:
-        return np.zeros(self.raw.shape[1])
+    def products(cells: int, columns: int) -> int:
+        return batch.components * cells * (8 if columns == 1 else 2 * columns + 24)
 
-    @cached_property
-    def shifted(self) -> Array:
-        return self.raw
-
-
-def _base(batch: Batch) -> tuple[Batch, float]:
-    """The batch on the SVD stage's scores where they can stand in for X."""
-    if batch.scores is None or batch.scaled:
-        return batch, 0
-    first = batch.scores[:, 0]
-    return _standing_in(batch, batch.scores), _SVD_BLUR * float(first @ first)
-
-
-def _per_fold(batch: Batch) -> tuple[Source, float]:
-    base, blur = _base(batch)
-    return PerFoldGram(base), blur
+    models = folds * batch.targets
+    gram = samples * size * (size if batch.on_scores else variables)
+    removing_rows = 2 * products(len(batch.folds.left_out.rows) * size, batch.targets)
+    costs: dict[Path, float] = {
+        "stable": 2 * products(samples * variables, models),
+        "fold_grams": gram + folds * (40 * size**2 + products(size**2, batch.targets)),
+        "shared_gram": gram + products(size**2, models) + removing_rows,
+    }
+    if not batch.scaled:
+        rotating = 0 if batch.on_scores else gram + 2 * (samples + 4 * size) * size**2
+        costs["principal_scores"] = rotating + removing_rows
+    return min(costs, key=lambda path: costs[path])
 
 
-def _shared(batch: Batch) -> tuple[Source, float]:
-    base, blur = _base(batch)
-    return SharedGram(base, orthogonal=base is not batch and _unweighted(batch)), blur
+def predict(batch: Batch, out: Array, simpls: bool = False, path: Path | None = None) -> None:
+    """Fill out (component, column, evaluated row). `path` overrules the choice."""
+    length = max(batch.x.raw.shape[0], min(batch.x.raw.shape[1], 20_000))
+    for targets in spans(batch.targets, _MOST_CELLS // (2 * batch.components * length)):
+        columns = slice(targets.start * batch.joint, targets.stop * batch.joint)
+        some = batch.for_targets(targets)
+        folds: Index = np.arange(len(batch.folds))
+        chosen = "stable" if simpls else path or cheapest(some)
+        if chosen != "stable":
+            folds = _by_shortcut(some, chosen, out[:, columns])
+        if len(folds):
+            _by_stable_form(some, folds, out[:, columns], simpls)
 
 
-def _rotated(batch: Batch) -> tuple[Source, float]:
-    """On principal scores from the smaller Gram matrix, where a product costs one diagonal."""
-    X = batch.x.shifted
-    wide = len(X) < X.shape[1]
-    values, vectors = np.linalg.eigh(gram_matrix(X.T if wide else X))
-    scores = vectors * np.sqrt(np.maximum(values, 0)) if wide else _product(X, vectors)
-    rotated = _standing_in(batch, scores)
-    return SharedGram(rotated, orthogonal=_unweighted(batch)), 3 * values[-1]
+def _by_shortcut(batch: Batch, path: Path, out: Array) -> Index:
+    """Returns the folds that the guard distrusts."""
+    if batch.on_scores or path == "principal_scores":
+        batch = replace(batch, x=principal_scores(batch.x, batch.scores))
+    elif not batch.scaled and len(batch.x.raw) < batch.x.raw.shape[1]:
+        batch = replace(batch, x=square_factor(batch.x))
+    grams = FoldGrams(batch) if path == "fold_grams" else SharedGram(batch)
+    size, rows = batch.x.raw.shape[1], int(batch.folds.left_out.sizes.max())
+    cells = 2 * batch.targets * batch.components * (size + rows) + size * rows
+    if path == "fold_grams":
+        cells += size**2
+    parts = _parts(batch, np.arange(len(batch.folds)), cells, path == "shared_gram")
+    return np.concatenate(on_all_cores(lambda f: f[~gram_path.predict(grams, f, out)], parts))
 
 
-def _narrowed(batch: Batch) -> tuple[Source, float]:
-    """On a square matrix whose rows have the same inner products as those of wide X."""
-    square, blur = square_stand_in(gram_matrix(batch.x.shifted.T))
-    return SharedGram(_standing_in(batch, square)), blur
+def _by_stable_form(batch: Batch, folds: Index, out: Array, simpls: bool) -> None:
+    cells = batch.targets * (batch.components + 4 * batch.joint) * sum(batch.x.raw.shape)
+    parts = _parts(batch, folds, cells, shared=True)
+    on_all_cores(lambda part: stable_path.predict(batch, part, out, simpls), parts)
 
 
-def _product(X: Array, matrix: Array) -> Array:
-    return np.vstack(in_parallel(lambda rows: rows @ matrix, np.array_split(X, workers())))
-
-
-def _standing_in(batch: Batch, X: Array) -> Batch:
-    return replace(batch, x=_Centred(X, float(np.abs(batch.x.shift).max())))
-
-
-def _unweighted(batch: Batch) -> bool:
-    return bool((batch.folds.weights == 1).all())
-
-
-SHORTCUTS: dict[str, Callable[[Batch], tuple[Source, float]]] = {
-    "per_fold": _per_fold,
-    "shared": _shared,
-    "rotated": _rotated,
-    "narrowed": _narrowed,
-}
-
-
-def cheapest(batch: Batch) -> str:
-    """The name of a shortcut, or "stable"."""
-    (n, p), folds = batch.x.raw.shape, len(batch.folds)
-    A, targets, left = batch.components, batch.targets, float(batch.folds.left_out.sizes.mean())
-    problems = folds * targets
-    small = min(n, p)
-
-    def product(cells: float, columns: float) -> float:
-        return cells * (_STREAM if columns == 1 else 2 * columns + 3 * _STREAM)
-
-    def loop(length: int) -> float:
-        return problems * A * length * _STREAM * (A + 12 * batch.joint)
-
-    def shared(d: int, diagonal: bool) -> float:
-        corrections = folds * (2 * A * product(left * d, targets) + 10 * _STREAM * left * d)
-        return corrections + loop(d) + (0 if diagonal else n * d * d + A * product(d * d, problems))
-
-    costs = {"stable": 2 * A * product(n * p, problems) + loop(n) * 1.5 + loop(p) / 3}
-    if costs["stable"] < _NEGLIGIBLE_COST:
-        return "stable"
-    known = batch.scores is not None and not batch.scaled
-    d = small if known else p
-    if d <= _WIDEST_GRAM:
-        costs["shared"] = shared(d, known and _unweighted(batch))
-        forming = folds * d * d * (5 * _STREAM + (left if folds > 100 else 0))
-        costs["per_fold"] = n * d * d + forming + folds * A * product(d * d, targets) + loop(d)
-    if not batch.scaled and not known and small <= _WIDEST_GRAM:
-        rotating = n * p * small * (1 if n < p else 3) + 10 * small**3 + 3000 * small**2
-        costs["rotated"] = rotating + shared(small, _unweighted(batch))
-        if n < p:
-            costs["narrowed"] = n * n * p + n**3 + shared(n, diagonal=False)
-    return min(costs, key=lambda name: costs[name])
-
-
-def _parts(batch: Batch, folds: Index, cells_per_fold: float, fewest: int) -> list[Index]:
-    """Folds in groups that fit the cache, but of at least `fewest` where memory allows."""
-    folds = folds[np.argsort(batch.folds.left_out.sizes[folds], kind="stable")]
-    size = int(max(_PART_CELLS / cells_per_fold, min(fewest, _LARGEST_PART_CELLS / cells_per_fold)))
+def _parts(batch: Batch, folds: Index, cells_per_fold: int, shared: bool) -> list[Index]:
+    """Folds of like size, as many as fit the cache, or more if they have a `shared` matrix."""
+    size = _CACHED_CELLS // cells_per_fold
+    if shared:
+        size = max(size, min(_EFFICIENT_COLUMNS // batch.targets, _MOST_CELLS // cells_per_fold))
     count = -(-len(folds) // max(size, 1))
     if count > 1:
         count += -count % workers()
-    return [folds[span] for span in spans(len(folds), -(-len(folds) // count))]
-
-
-def predict(batch: Batch, out: Array, simpls: bool = False, path: str | None = None) -> None:
-    """Fill out (component, column, evaluated row). `path` overrules the cost model."""
-    length = max(batch.x.raw.shape[0], min(batch.x.raw.shape[1], 20_000))
-    most_targets = max(1, _LARGEST_PART_CELLS // (2 * batch.components * length))
-    for targets in spans(batch.targets, most_targets):
-        columns = slice(targets.start * batch.joint, targets.stop * batch.joint)
-        _predict(batch.for_targets(targets), out[:, columns], simpls, path)
-
-
-def _predict(batch: Batch, out: Array, simpls: bool, path: str | None) -> None:
-    remaining = np.arange(len(batch.folds))
-    path = "stable" if simpls else path or cheapest(batch)
-    fewest = -(-96 // batch.targets)
-    if path != "stable":
-        source, blur = SHORTCUTS[path](batch)
-        d = source.batch.x.raw.shape[1]
-        rows = int(batch.folds.left_out.sizes.max())
-        cells = 2 * batch.targets * batch.components * (d + rows)
-        cells += d * (d + rows if path == "per_fold" else rows)
-        dense = isinstance(source, SharedGram) and source.gram is not None
-        # Larger parts hold the GIL for a smaller share of their time.
-        size = min(5, len(remaining) // workers()) if path == "per_fold" else fewest if dense else 1
-        parts = _parts(batch, remaining, cells, size)
-
-        def distrusted(part: Index) -> Index:
-            return part[~gram_path.predict(source, part, out, blur)]
-
-        # On a diagonal with one target every operation is short, and threads only trade the GIL.
-        alone = not dense and path != "per_fold" and batch.targets * rows * d < 20_000
-        remaining = np.concatenate(
-            [*map(distrusted, parts)] if alone else on_all_cores(distrusted, parts)
-        )
-    if len(remaining):
-        cells = batch.targets * (batch.components + 4 * batch.joint) * sum(batch.x.raw.shape)
-        batch.x.shifted, batch.y.shifted  # noqa: B018  (made once, before the threads share them)
-        parts = _parts(batch, remaining, cells, fewest)
-        on_all_cores(lambda part: stable_path.predict(batch, part, out, simpls), parts)
+    by_size = folds[np.argsort(batch.folds.left_out.sizes[folds], kind="stable")]
+    return np.array_split(by_size, min(count, len(folds)))

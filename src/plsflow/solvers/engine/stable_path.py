@@ -4,14 +4,14 @@ import numpy as np
 
 from plsflow.solvers.arrays import Array, Index
 from plsflow.solvers.centring import rounding
-from plsflow.solvers.engine.batch import Batch, Spread, accumulate, store
+from plsflow.solvers.engine.batch import Batch, Moments, accumulate, store
 from plsflow.solvers.pls_stable import Views, stable_pls
 
 
-def views_of(batch: Batch, part: Index) -> tuple[Views, Spread]:
+def views_of(batch: Batch, part: Index) -> tuple[Views, Moments]:
     """The folds' views of X, and their moments of Y."""
     weights = batch.folds.training_weights(part)
-    x, y = (columns.spread_under(batch.folds, part, weights) for columns in (batch.x, batch.y))
+    x, y = (columns.moments_under(batch.folds, part, weights) for columns in (batch.x, batch.y))
     multipliers = batch.multipliers(part, x)
     lengths, noise = np.sqrt(x.squares), rounding(batch.x.shift + x.mean, x.count)
     if multipliers is not None:

@@ -1,38 +1,16 @@
 """Each fold's centred cross-products, from one pass over tall data."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from plsflow.solvers.arrays import Array, Index, spans
-from plsflow.solvers.engine.batch import Batch, Spread
+from plsflow.solvers.engine.batch import Batch, Moments, Products
 from plsflow.solvers.threads import in_parallel, workers
 
-MOST_STORED_VALUES = 30_000_000
+_MOST_STORED_VALUES = 30_000_000
 
 
-@dataclass(frozen=True)
-class FoldProducts:
-    """X'X (fold, variable, variable) about X's shift, and centred Y'X (fold, column, variable)."""
-
-    products: Array
-    cross: Array
-    x: Spread
-    y: Spread
-
-    def gram(self) -> Array:
-        """X'X about each fold's mean."""
-        return self.products - (self.x.count * self.x.mean)[..., None] * self.x.mean[:, None]
-
-    def times(self, directions: Array) -> Array:
-        """directions @ gram(), without forming it."""
-        along = np.matvec(directions, self.x.count * self.x.mean)
-        product: Array = directions @ self.products - along[..., None] * self.x.mean[:, None]
-        return product
-
-
-class Scatter:
-    """Weighted sums over all rows, from which each fold's follow.
+class FoldGrams:
+    """Weighted sums over all rows, from which each fold's follow. For few folds of many rows.
 
     They are kept flat: X'X, then for 1 and each y a row of products with X, 1 and itself.
     """
@@ -41,7 +19,7 @@ class Scatter:
         self.batch = batch
         folds, (samples, p) = batch.folds, batch.x.raw.shape
         self.size = p * p + (1 + batch.y.raw.shape[1]) * (p + 2)
-        by_cell = folds.few_cells(MOST_STORED_VALUES // self.size)
+        by_cell = folds.few_cells(_MOST_STORED_VALUES // self.size)
         if by_cell:
             pieces = [folds.cells[cell] for cell in range(len(folds.cells))]
         else:
@@ -59,21 +37,18 @@ class Scatter:
     def _sum(self, rows: Index, out: Array) -> None:
         batch, (products, others) = self.batch, self._unpack(out)
         p = len(products)
-        (others if len(rows) else out)[:] = 0
+        out[:] = 0
         for block in spans(len(rows), max(2500, 4 * p)):
             index = rows[block]
             X, Y, weights = batch.x.rows(index), batch.y.rows(index), batch.folds.weights[index]
             columns = np.vstack([np.ones(len(Y)), Y.T])
             weighted = columns * weights
-            others[:, :p] += np.dot(weighted, X) if len(weighted) > 2 else [*map(X.T.dot, weighted)]
+            others[:, :p] += np.vecmat(weighted, X) if len(weighted) < 4 else weighted @ X
             others[:, p] += weighted.sum(axis=1)
             others[:, p + 1] += np.vecdot(weighted, columns)
             if (weights != 1).any():
                 X *= np.sqrt(weights)[:, None]
-            if block.start:
-                products += X.T @ X
-            else:
-                np.matmul(X.T, X, out=products)
+            products += X.T @ X
 
     def _training_sums(self, fold: int, out: Array) -> None:
         folds = self.batch.folds
@@ -85,7 +60,8 @@ class Scatter:
         for cell in folds.cells_left_out(fold):
             out -= self.cell_sums[cell]
 
-    def of(self, part: Index) -> FoldProducts:
+    def sums(self, part: Index) -> tuple[Array, Array, Moments, Moments]:
+        """X'X (fold, variable, variable) about X's shift, centred Y'X, and X's and Y's moments."""
         batch, folds = self.batch, self.batch.folds
         sums = np.empty((len(part), self.size))
         for place, fold in enumerate(part):
@@ -93,9 +69,17 @@ class Scatter:
         products, others = self._unpack(sums)
         count, x_sums, y_sums = others[:, 0, -2, None], others[:, 0, :-2], others[:, 1:, -2]
         diagonal = np.diagonal(products, axis1=1, axis2=2)
-        x = batch.x.spread(folds, part, count, x_sums, diagonal, self.magnitudes)
+        x = batch.x.moments(folds, part, count, x_sums, diagonal, self.magnitudes)
         y_total = self._unpack(self.total)[1][1:, -1]
-        y = batch.y.spread(folds, part, count, y_sums, others[:, 1:, -1], y_total)
-        return FoldProducts(
-            products, others[:, 1:, :-2] - y_sums[..., None] * x.mean[:, None], x, y
-        )
+        y = batch.y.moments(folds, part, count, y_sums, others[:, 1:, -1], y_total)
+        return products, others[:, 1:, :-2] - y_sums[..., None] * x.mean[:, None], x, y
+
+    def products(self, part: Index) -> Products:
+        grams, cross, x, y = self.sums(part)
+
+        def times(directions: Array) -> Array:
+            along = np.matvec(directions, x.count * x.mean)
+            product: Array = directions @ grams - along[..., None] * x.mean[:, None]
+            return product
+
+        return Products(times, cross, x, y)

@@ -1,0 +1,47 @@
+"""Matrices whose rows have the inner products of X's, and so give the same unscaled models."""
+
+from functools import cached_property
+
+import numpy as np
+
+from plsflow.solvers.arrays import EPS, Array
+from plsflow.solvers.engine.batch import Columns
+from plsflow.solvers.pls_gram import gram_matrix
+
+# The SVD's scores err in the first power of the condition number, and products in the second.
+_SVD_BLUR = 3e-4
+
+
+class Orthogonal(Columns):
+    """Columns whose X'X is diagonal, which a shift would spoil."""
+
+    @cached_property
+    def shift(self) -> Array:
+        return np.zeros(self.raw.shape[1])
+
+    @cached_property
+    def shifted(self) -> Array:
+        return self.raw
+
+
+def principal_scores(x: Columns, known: Array | None = None) -> Orthogonal:
+    """Unless they are `known`, from the smaller of X's two Gram matrices."""
+    inherited = np.abs(x.shift).max()
+    if known is not None:
+        return Orthogonal(known, inherited, _SVD_BLUR * float(known[:, 0] @ known[:, 0]))
+    X = x.shifted
+    wide = len(X) < X.shape[1]
+    values, vectors = np.linalg.eigh(gram_matrix(X.T if wide else X))
+    scores = vectors * np.sqrt(np.maximum(values, 0)) if wide else X @ vectors
+    return Orthogonal(scores, inherited, 3 * values[-1])
+
+
+def square_factor(x: Columns) -> Columns:
+    """Of wide X. Adding its own rounding error to XX' lets it be factored if rows repeat."""
+    kernel = gram_matrix(x.shifted.T)
+    blur = 4 * kernel.diagonal().max()
+    kernel[np.diag_indices_from(kernel)] += EPS * blur
+    try:
+        return Columns(np.linalg.cholesky(kernel), np.abs(x.shift).max(), 3 * blur)
+    except np.linalg.LinAlgError:
+        return principal_scores(x)
