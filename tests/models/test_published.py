@@ -2,24 +2,34 @@
 
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import TECATOR
 from made_up import fitted
 from numpy.testing import assert_allclose
 
 import plsflow
 
+# From R's pls 2.8-1 on all 215 rows: mvr(Y ~ X, ncomp = 25, scale = scale_x, validation = "CV"),
+# by "kernelpls", "simpls" or "svdpc". Row i, from 0, is in fold i mod 10, or alone for "loo".
+TECATOR_BY_R = Path(__file__).with_name("tecator_by_r.csv")
+
 
 @pytest.mark.parametrize("scale", [False, True])
 @pytest.mark.parametrize("method", ["pls", "pcr", "simpls"])
 @pytest.mark.parametrize("name", ["tecator", "gasoline", "oliveoil"])
-def test_errors_fitted_values_and_shares_equal_those_of_r(reference, name, method, scale):
-    expected = pd.read_csv(reference / "expected" / f"{name}.csv")
+def test_errors_fitted_values_and_shares_equal_those_of_r(request, name, method, scale):
+    answers, file = TECATOR_BY_R, TECATOR
+    if name != "tecator":
+        reference = request.getfixturevalue("reference")
+        answers, file = (reference / folder / f"{name}.csv" for folder in ("expected", "tables"))
+    expected = pd.read_csv(answers)
     expected = expected[(expected.method == method) & (expected.scale_x == scale)]
     responses = list(expected.response.unique())
-    table = pd.read_csv(reference / "tables" / f"{name}.csv", index_col=0)
+    table = pd.read_csv(file, index_col=0)
     X, Y = table.drop(columns=[*responses, "set"], errors="ignore").values, table[responses].values
     options = {"method": method, "components": expected.components.max()}
     options["recipe"] = ["autoscale"] if scale else []
