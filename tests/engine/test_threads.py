@@ -22,7 +22,7 @@ def test_two_threads_give_the_predictions_of_one_and_leave_blas_as_it_was(method
     np.testing.assert_allclose(found[1], found[2], rtol=0, atol=1e-9)
 
 
-@pytest.mark.parametrize("shape", [(100, 4000), (600, 2000)], ids=["long runs", "short runs"])
+@pytest.mark.parametrize("shape", [(100, 4000), (600, 400)], ids=["wide", "tall"])
 def test_two_threads_select_the_intervals_of_one(shape):
     random = np.random.default_rng(0)
     X, width = random.normal(size=shape), shape[1] // 20

@@ -187,6 +187,6 @@ def test_gasoline_has_77_vips_and_16_selectivity_ratios_above_one(reference):
         (["select_vip", "snv"], "Move it to the end"),
     ],
 )
-def test_a_faulty_selection_is_refused_with_its_mend(recipe, message):
+def test_a_faulty_selection_is_refused_with_how_to_fix_it(recipe, message):
     with pytest.raises(plsflow.InputError, match=message):
         plsflow.fit(*linear(), recipe=recipe)
