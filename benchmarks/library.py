@@ -13,7 +13,6 @@ from sklearn.cross_decomposition import PLSRegression
 import plsflow
 from plsflow.analysis.options import FoldOptions, ModelOptions
 from plsflow.metadata import attributes
-from plsflow.readers.options import ReadOptions
 from plsflow.stages.decompose import decompose_variants
 from plsflow.stages.ingest import prepare
 from plsflow.stages.permute import permute
@@ -156,7 +155,7 @@ def _staged(X, Y):
     names, axis = np.arange(len(X)).astype(str), np.arange(X.shape[1]) * 1.0
     labels = {"sample": names, "variable": axis, "response": ["y"]}
     data = xr.Dataset(arrays, labels, attributes(has_ids=False, spectral=True))
-    data = prepare(data, ReadOptions(file=TECATOR))
+    data = prepare(data, "X")
     return data, split(data, FoldOptions()), as_tree(preprocess(data, []))
 
 
@@ -164,7 +163,7 @@ def nesting_and_permutations():
     """Through the workflow's stages, the SVD included."""
     X, Y = spectra(200, 1000)
     data, splits, preprocessed = _staged(X, Y)
-    models, folds = ModelOptions(methods=["pls"]), splits["fold"].values
+    models, folds = ModelOptions(methods=["pls"]), splits.partitions
 
     def ours(stage, *more):
         return stage(
@@ -180,7 +179,7 @@ def nesting_and_permutations():
         )
 
     def shuffled(number):
-        y = shuffled_response(Y[:, 0], splits["unit"].values, 0, number, is_class=False)
+        y = shuffled_response(Y[:, 0], splits.units, 0, number, is_class=False)
         sums, sizes = np.bincount(folds[0], y), np.bincount(folds[0])
         by_mean = np.sum((y - ((y.sum() - sums) / (len(y) - sizes))[folds[0]]) ** 2)
         return min(by_mean, *press(slice(None), y[:, None], folds[0]))
@@ -195,7 +194,7 @@ def nesting_and_permutations():
     )
     seconds, losses = timed(partial(ours, validate))
     theirs, expected = timed(lambda: np.array([press(own >= 0, Y, own) for own in folds]))
-    difference = np.abs(losses["press"].values[1:, 0].T / expected - 1).max()
+    difference = np.abs(losses.press[1:, 0].T / expected - 1).max()
     row(
         "10 x 9 nested folds",
         duration(seconds),
@@ -214,7 +213,7 @@ def nesting_and_permutations():
     )
     seconds, lowest = timed(partial(ours, permute, 0, range(SHUFFLES)))
     theirs, expected = timed(lambda: np.array([shuffled(number) for number in range(SHUFFLES)]))
-    difference = np.abs(lowest["lowest_loss"].values[:, 0] * len(X) / expected - 1).max()
+    difference = np.abs(lowest.lowest_loss[:, 0] * len(X) / expected - 1).max()
     row(
         "999 permutations",
         duration(seconds),

@@ -90,12 +90,11 @@ def test_every_pls_path_keeps_the_promise(way, name):
     X, Y, components = hard(name)
     schedule = Schedule.of(labels_for(len(X), "ten")[None], np.ones(len(X)))
     batch = Batch(Columns(X), Columns(Y), schedule.folds, components)
-    paths = ["stable", "shared", "per_fold"]
-    if way == "centred":
-        paths += ["rotated", "narrowed"]
-    elif way == "autoscaled":
+    paths = ["stable", "shared_gram", "fold_grams", "principal_scores"]
+    if way == "autoscaled":
         batch = replace(batch, rescale=reciprocal)
-    else:
+        paths.remove("principal_scores")
+    elif way == "on scores":
         batch = replace(batch, scores=plsflow.decompose(X)["scores"].values)
     for path in paths:
         out = np.full((components, 3, len(X)), np.nan)
@@ -146,7 +145,7 @@ def test_mlr_and_pcr_keep_the_promise_on_the_svd_stages_scores(scheme, method, n
     schedule = Schedule.of(labels_for(len(X), scheme)[None], np.ones(len(X)))
     scores = plsflow.decompose(X)["scores"].values
     batch = Batch(Columns(X), Columns(Y), schedule.folds, components, scores=scores)
-    predicted = held_out(batch, METHODS[method])[..., schedule.entries[0]].mT
+    predicted = held_out(batch, METHODS[method].solver)[..., schedule.entries[0]].mT
     assert worst_error(predicted, name, scheme, method, False) < PROMISE
 
 
@@ -172,7 +171,7 @@ def test_nested_folds_that_share_training_sets_equal_refitting(method):
     assert len(schedule.folds) == 55
     scores = plsflow.decompose(X)["scores"].values
     found = held_out(
-        Batch(Columns(X), Columns(Y), schedule.folds, 8, scores=scores), METHODS[method]
+        Batch(Columns(X), Columns(Y), schedule.folds, 8, scores=scores), METHODS[method].solver
     )
     refit = oracle.refit(method, X, Y, ~np.isin(outer, [2, 6]), outer == 6, 8)
     predicted = found[..., schedule.entries[3, outer == 6]].mT

@@ -14,8 +14,6 @@ from plsflow.solvers.engine.pcr_secular import Secular
 from plsflow.solvers.mlr import solve as solve_mlr
 from plsflow.solvers.pcr import solve as solve_pcr
 from plsflow.solvers.solver import Solver
-from plsflow.solvers.svd import triangular_factor
-from plsflow.solvers.symmetric import load_for
 from plsflow.solvers.threads import blas_threads, in_parallel, on_all_cores
 
 
@@ -31,18 +29,11 @@ def pcr(batch: Batch, out: Array) -> None:
         remaining = np.concatenate(in_parallel(lambda f: f[~secular.predict(f, out)], parts))
     if len(remaining):
         remaining = _attempt(batch, remaining, out, Systems(batch).pcr)
-    samples, variables = batch.x.raw.shape
-    if len(remaining) > 1 and variables > 1.5 * samples and not batch.scaled:
-        batch = replace(batch, x=_narrowed(batch))
-    refit_each(batch, Solver(solve_pcr, "pcr"), remaining, out)
-
-
-def _narrowed(batch: Batch) -> Columns:
-    """Wide X, rotated into as many columns as it has rows."""
     scores = batch.scores
-    if scores is None:
-        scores = triangular_factor(batch.x.shifted.T).T
-    return Columns(scores, float(np.linalg.norm(batch.x.shift) + np.abs(scores).max()))
+    if scores is not None and batch.on_scores and 1.5 * scores.size < batch.x.raw.size:
+        inherited = np.linalg.norm(batch.x.shift) + np.abs(scores).max()
+        batch = replace(batch, x=Columns(scores, inherited))
+    refit_each(batch, Solver(solve_pcr, "pcr"), remaining, out)
 
 
 def mlr(batch: Batch, out: Array) -> None:
@@ -100,5 +91,4 @@ def _each(batch: Batch, folds: Index, work: Callable[[int], None]) -> None:
             for fold in folds:
                 work(fold)
     else:
-        load_for(min(batch.x.raw.shape))
         on_all_cores(work, list(folds))
