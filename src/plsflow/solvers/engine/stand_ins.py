@@ -29,7 +29,7 @@ def principal_scores(x: Columns, known: Array | None = None) -> Orthogonal:
     inherited = np.abs(x.shift).max()
     if known is not None:
         return Orthogonal(known, inherited, _SVD_BLUR * float(known[:, 0] @ known[:, 0]))
-    X = x.shifted
+    X = x.raw - x.shift
     wide = len(X) < X.shape[1]
     values, vectors = np.linalg.eigh(gram_matrix(X.T if wide else X))
     scores = vectors * np.sqrt(np.maximum(values, 0)) if wide else X @ vectors
@@ -38,7 +38,7 @@ def principal_scores(x: Columns, known: Array | None = None) -> Orthogonal:
 
 def square_factor(x: Columns) -> Columns:
     """Of wide X. Adding its own rounding error to XX' lets it be factored if rows repeat."""
-    kernel = gram_matrix(x.shifted.T)
+    kernel = gram_matrix((x.raw - x.shift).T)
     blur = 4 * kernel.diagonal().max()
     kernel[np.diag_indices_from(kernel)] += EPS * blur
     try:
