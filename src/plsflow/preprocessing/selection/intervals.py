@@ -24,15 +24,23 @@ class Intervals(Search):
     top: int | None = Field(None, ge=1)
     """Keep this many intervals. By default, intervals are added while each lowers the error."""
 
+    def cells_per_fold(self, samples: int, variables: int) -> int:
+        # The Gram matrices are read only in small parts, and so need not fit the cache.
+        grams = self._gram_cells(samples, variables) // 4
+        return max(super().cells_per_fold(samples, variables), grams)
+
+    def _gram_cells(self, samples: int, variables: int) -> int:
+        """Of one fold's Gram matrices, or 0 if the trials are better solved without."""
+        cells = self.folds * variables**2
+        return cells if variables < 2 * samples and cells <= _MOST_GRAM_CELLS else 0
+
     def choose(self, trials: Trials) -> Mask:
         folds, variables = trials.offered.shape
         count = min(self.intervals, variables)
         intervals = np.arange(variables) * count // variables == np.arange(count)[:, None]
         kept, lowest = np.zeros_like(trials.offered), np.full(folds, np.inf)
         growing, trials = np.arange(folds), trials.part(sets=slice(1, None))
-        tall = variables < 1.5 * len(trials.y)
-        small = trials.multipliers.size * variables <= _MOST_GRAM_CELLS
-        grams = TrialGrams.of(trials) if tall and small else None
+        grams = TrialGrams.of(trials) if self._gram_cells(len(trials.y), variables) else None
         for _ in range(min(self.top or count, count)):
             untried = intervals & (trials.offered & ~kept[growing])[:, None]
             errors = _press(grams, trials, kept[growing], untried)

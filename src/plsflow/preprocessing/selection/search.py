@@ -34,6 +34,10 @@ class Search(SelectionStep):
         """The kept variables (fold, variable): some of those offered, and never none."""
         raise NotImplementedError
 
+    def cells_per_fold(self, samples: int, variables: int) -> int:
+        """About how many values a fold's search holds, which decides how many run together."""
+        return (self.folds + 1) * (self.components or self.max_components) * (samples + variables)
+
     def shown_options(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True)
 
@@ -52,7 +56,7 @@ class Search(SelectionStep):
                 trials = Trials.of(batch, folds[alike], ranks[alike] % size, counts)
                 kept[folds[alike]] = self.choose(trials)
 
-        cells = (self.folds + 1) * counts[-1] * sum(batch.x.raw.shape)
+        cells = self.cells_per_fold(*batch.x.raw.shape)
         in_parallel(search, spans(len(kept), _PART_CELLS // cells))
         return kept
 
