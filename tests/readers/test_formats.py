@@ -119,7 +119,7 @@ def test_jcamp_is_scaled_and_checked(write, tmp_path):
     with pytest.raises(InputError, match="cannot be read as JCAMP-DX"):
         read(write(JCAMP.format("ABSORBANCE", "2 4 8"), "short.jdx"))
     write(JCAMP.format("TRANSMITTANCE", "2 4 8 6"), "scans/b.jdx")
-    with pytest.raises(InputError, match="holds TRANSMITTANCE"):
+    with pytest.raises(InputError, match="holds transmittance"):
         read(tmp_path / "scans")
 
 
@@ -152,10 +152,18 @@ def test_a_damaged_file_is_an_input_error(tmp_path, name, start):
         read(tmp_path / name)
 
 
-def test_a_missing_extra_is_named(write, monkeypatch):
-    monkeypatch.setitem(sys.modules, "jcamp", None)
-    with pytest.raises(InputError, match=r"plsflow\[instruments\]"):
-        read(write(JCAMP, "x.jdx"))
+@pytest.mark.parametrize(
+    ("module", "start", "extra"),
+    [
+        ("brukeropus", b"\n\n\xfe\xfe", "instruments"),
+        ("pymatreader", b"MATLAB 7.3".ljust(124) + b"\0\x02IM", "matlab"),
+    ],
+)
+def test_a_missing_extra_is_named(tmp_path, monkeypatch, module, start, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    (tmp_path / "x").write_bytes(start)
+    with pytest.raises(InputError, match=rf"plsflow\[{extra}\]"):
+        read(tmp_path / "x")
 
 
 def test_one_far_cell_in_a_workbook_is_refused_before_it_is_loaded(tmp_path):

@@ -53,7 +53,7 @@ def install_lowest(environment, *extras):
 
 
 def test_the_example_runs_on_the_lowest_versions_and_gives_the_same_errors(tmp_path):
-    install_lowest(tmp_path / "lowest", "instruments", "parquet", "sklearn")
+    install_lowest(tmp_path / "lowest", "instruments", "matlab", "parquet", "sklearn")
     listed = call([UV, "pip", "list", "--python", "lowest", "--format", "json"], tmp_path).stdout
     versions = {package["name"]: package["version"] for package in json.loads(listed)}
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]

@@ -1,20 +1,18 @@
 """A MATLAB file's variables: one matrix, and the labels and values that go with it."""
 
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-from scipy.io import loadmat
 
 from plsflow.errors import InputError, listing, suggestion
 from plsflow.labels import is_monotonic
-from plsflow.readers import limits
 from plsflow.readers.axis import is_smooth
-from plsflow.readers.notation import Notation, folded
+from plsflow.readers.formats import matlab_variables
+from plsflow.readers.notation import Flags, Notation, folded
 from plsflow.readers.options import Source
 from plsflow.readers.table import Expected, Matrix, Table, as_texts
 
@@ -23,7 +21,7 @@ _Variables = dict[str, npt.NDArray[Any]]
 
 def read_table(path: Path, source: Source, expected: Expected) -> Table:
     """The matrix as predictors, with each variable of its length as a column."""
-    file, variables = path.name, _load(path)
+    file, (variables, included) = path.name, matlab_variables.load(path)
     wanted = set(map(folded, expected.names))
     name = _matrix_name(file, variables, source.matrix, wanted, expected.predictors)
     values = np.asarray(variables.pop(name), float)
@@ -33,6 +31,8 @@ def read_table(path: Path, source: Source, expected: Expected) -> Table:
     turned = values.shape[1] in lengths and values.shape[0] not in lengths
     if source.samples_in == "columns" or (source.samples_in is None and turned):
         values = values.T
+        if name in included:
+            included[name] = included[name][::-1]
     count, width = values.shape
 
     labels_name = _labels_name(file, variables, name, source.axis, values.shape, wanted)
@@ -52,59 +52,55 @@ def read_table(path: Path, source: Source, expected: Expected) -> Table:
     if variables:
         layout.append(["Other variables", f"{listing(variables)}; choose one with `matrix`"])
     notation = Notation(missing=tuple(source.missing))
-    named = [(key, column) for key, column in beside.items() if folded(key) in wanted]
-    if labels is not None and labels.dtype.kind == "O":
-        columns = [*zip(labels, values.T, strict=True), *named]
-        return Table.of_columns(file, columns, count, notation, ids=ids, layout=layout)
-    if not expected.predictors:
-        beside |= dict(_columns({name: values[:, 0] if width == 1 else values}, count))
+    spectral = labels is not None and labels.dtype.kind != "O"
     if labels is None:
-        numbers = np.arange(1.0, width + 1)
         model = expected.variables
         spectral = is_smooth(values) if model is None else model.dtype.kind == "f"
-        labels = numbers if spectral else as_texts(numbers).astype(str)
-    matrix = Matrix(
-        notation.without_codes(values), labels if labels.dtype.kind == "U" else labels.astype(float)
-    )
-    table = Table.of_columns(file, beside.items(), count, notation, ids=ids, layout=layout)
-    return replace(table, matrix=matrix if expected.predictors else None)
+    names: npt.NDArray[Any] = np.arange(1.0, width + 1) if labels is None else labels
+    notes = []
+    # A model says for itself which variables it needs.
+    if name in included and expected.predictors and expected.variables is None:
+        kept = included[name][1]
+        if len(kept) == width and not kept.all():
+            notes.append(_left_out(file, "variables", as_texts(names[~kept])))
+            values, names = values[:, kept], names[kept]
 
-
-def _load(path: Path) -> _Variables:
-    limits.check(path.name, path.stat().st_size, 8 * limits.TABLE_CELLS, "bytes")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            content = loadmat(path, squeeze_me=True)
-    except NotImplementedError:
-        raise InputError(
-            f"{path.name}: MATLAB's version 7.3 format is not read. Save it with `save -v7`."
-        ) from None
-    variables: _Variables = {}
-    for name, value in content.items():
-        if not name.startswith("__"):
-            variables |= dict(_arrays(name, value))
-    return variables
-
-
-def _arrays(name: str, value: object) -> Iterator[tuple[str, npt.NDArray[Any]]]:
-    """The vectors and matrices in a variable. Those in a struct get dotted names."""
-    array = np.asarray(value)
-    fields = array.dtype.names or ()
-    if fields and array.ndim == 0:
-        parts = dict(zip(fields, array.item(), strict=True))
-        if {"data", "label", "axisscale"} <= parts.keys():
-            # An Eigenvector DataSet keeps labels by dimension: samples first, then variables.
-            yield from _arrays(name, parts["data"])
-            yield from _arrays(f"{name}.samples", parts["label"][0].flat[0])
-            yield from _arrays(f"{name}.labels", parts["label"][1].flat[0])
-            yield from _arrays(f"{name}.axis", parts["axisscale"][1].flat[0])
+    matrix = None
+    if names.dtype.kind == "O":
+        named = [(key, column) for key, column in beside.items() if folded(key) in wanted]
+        columns = [*zip(names, values.T, strict=True), *named]
+    else:
+        if expected.predictors:
+            axis = names if spectral else as_texts(names).astype(str)
+            matrix = Matrix(notation.without_codes(values), axis)
         else:
-            for field, part in parts.items():
-                yield from _arrays(f"{name}.{field}", part)
-    elif array.size and array.ndim in (1, 2) and array.dtype.kind in "fiub":
-        yield name, array.astype(float, copy=False)
-    elif array.size and array.ndim == 1 and all(isinstance(item, str) for item in array):
-        yield name, as_texts(array)
+            beside |= dict(_columns({name: values[:, 0] if width == 1 else values}, count))
+        columns = list(beside.items())
+    table = Table.of_columns(file, columns, count, notation, ids=ids, layout=layout, notes=notes)
+    used = [key for key in included if key == name or _holds(variables, key, count, wanted)]
+    rows = [included[key][0] for key in used if len(included[key][0]) == count]
+    return _without_samples(replace(table, matrix=matrix), rows)
+
+
+def _holds(variables: _Variables, name: str, count: int, wanted: set[str]) -> bool:
+    """Whether a variable gives one of the wanted columns."""
+    own = {key: variables[key] for key in (name, f"{name}.labels") if key in variables}
+    return any(folded(column) in wanted for column, _ in _columns(own, count))
+
+
+def _without_samples(table: Table, included: list[Flags]) -> Table:
+    """The table without the samples that any of its DataSets leaves out."""
+    kept = np.logical_and.reduce([np.ones(len(table), bool), *included])
+    if kept.all():
+        return table
+    # Samples without ids keep their numbers, so that `exclude` means the same ones.
+    ids = table.ids_or_numbers()
+    notes = [*table.notes, _left_out(table.file, "samples", ids[~kept])]
+    return replace(table, ids=ids, notes=notes).take(np.flatnonzero(kept))
+
+
+def _left_out(file: str, what: str, names: Iterable[str]) -> str:
+    return f"{file}: the DataSet's `include` leaves out these {what}: {listing(names)}."
 
 
 def _matrix_name(

@@ -1,8 +1,9 @@
 """NetCDF files with X(sample, variable), or a cube of conditions, signals and times."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -13,23 +14,31 @@ from plsflow.errors import InputError, listing, suggestion
 from plsflow.metadata import facts, notes
 from plsflow.readers import limits
 from plsflow.readers.axis import is_smooth, series_in
+from plsflow.readers.formats.netcdf_values import valid_values
 from plsflow.readers.layout import time_courses
 from plsflow.readers.notation import Notation, folded
 from plsflow.readers.options import HeldOut, LongTable, Source
 from plsflow.readers.table import Expected, Matrix, Table, as_texts
 
 LOADED_BYTES = 200_000_000
+# One by one, since open_groups ignores decode_cf=False.
+_UNDECODED: dict[str, Any] = dict.fromkeys(
+    ("mask_and_scale", "decode_times", "decode_timedelta"), False
+)
+_Groups = dict[PurePosixPath, xr.Dataset]
 _VARIABLE_COORDS = ("signal", "time", "feature", "block")
 
 
 def read_table(path: Path, source: Source, expected: Expected) -> Table:
     """The predictors, lazily if they are large, with each vector over samples as a column."""
-    with xr.open_dataset(path, engine="netcdf4", decode_cf=False, cache=False) as raw:
+    with ExitStack() as files:
         # A file that is closed here opens itself again when lazy values are asked for.
-        name = _matrix_name(path.name, raw, source.matrix, expected)
+        opened = xr.open_groups(path, engine="netcdf4", cache=False, **_UNDECODED)
+        groups = {PurePosixPath(key): files.enter_context(group) for key, group in opened.items()}
+        place = _matrix_path(path.name, groups, source.matrix, expected)
+        name, raw = place.name, _seen_from(place.parent, groups)
         _check_size(path.name, raw[name])
-        _decode_as_float64(raw.variables[name])
-        dataset = xr.decode_cf(raw, decode_times=False, decode_timedelta=False)
+        dataset = _decoded(raw, name)
         array = dataset[name]
         if array.ndim == 3:
             along, matrix = _cube(path.name, array, source.long or LongTable())
@@ -50,29 +59,55 @@ def read_table(path: Path, source: Source, expected: Expected) -> Table:
         )
         columns = list(_columns(dataset, along, skipped))
         table = Table.of_columns(path.name, columns, dataset.sizes[along], notation)
+        dims = ", ".join(map(str, array.dims))
         return replace(
             table,
             matrix=matrix if expected.predictors else None,
             ids=ids,
-            implied=_implied(dataset, table.names),
+            implied=_implied(dataset, table.names, expected),
             saved_attributes=dict(dataset.attrs) if "has_ids" in facts(dataset) else {},
-            layout=[["Format", "NetCDF"], ["Matrix", f"{name}({', '.join(map(str, array.dims))})"]],
+            layout=[["Format", "NetCDF"], ["Matrix", f"{str(place)[1:]}({dims})"]],
             notes=notes(dataset),
         )
 
 
-def _matrix_name(file: str, dataset: xr.Dataset, asked: str | None, expected: Expected) -> str:
-    names = [
-        str(k) for k, v in dataset.data_vars.items() if v.ndim in (2, 3) and v.dtype.kind in "fiu"
+def _matrix_path(
+    file: str, groups: _Groups, asked: str | None, expected: Expected
+) -> PurePosixPath:
+    """Where the predictors are. A variable in a group is named as in nir/X."""
+    paths = {
+        str(group / str(name))[1:]: group / str(name)
+        for group, dataset in groups.items()
+        for name, variable in dataset.data_vars.items()
+        if variable.ndim in (2, 3) and variable.dtype.kind in "fiu"
+    }
+    wanted = (asked or "X").lstrip("/")
+    if wanted in paths:
+        return paths[wanted]
+    candidates = [key for key, path in paths.items() if path.name == wanted]
+    if asked is not None and not candidates:
+        raise InputError(f'{file}: no variable "{asked}" for `matrix`. {suggestion(asked, paths)}')
+    candidates = candidates or [
+        key for key, path in paths.items() if path.name != "Y" or not expected.predictors
     ]
-    if asked is not None and asked not in names:
-        raise InputError(f'{file}: no variable "{asked}" for `matrix`. {suggestion(asked, names)}')
-    candidates = [name for name in names if name == (asked or "X")]
-    candidates = candidates or [name for name in names if name != "Y" or not expected.predictors]
     if len(candidates) != 1:
-        mend = f"Name one of {listing(names)} with `matrix`." if candidates else "Add it."
-        raise InputError(f"{file}: no variable X(sample, variable). {mend}")
-    return candidates[0]
+        mend = f"Name one of {listing(paths)} with `matrix`." if candidates else "Add it."
+        raise InputError(f"{file}: no single variable X(sample, variable). {mend}")
+    return paths[candidates[0]]
+
+
+def _seen_from(group: PurePosixPath, groups: _Groups) -> xr.Dataset:
+    """A group's variables, and those of the groups around it that fit its dimensions."""
+    seen = groups[group]
+    for parent in group.parents:
+        around = {
+            name: variable
+            for name, variable in groups[parent].variables.items()
+            if name not in seen.variables
+            and all(seen.sizes.get(dim, size) == size for dim, size in variable.sizes.items())
+        }
+        seen = seen.assign(around)
+    return seen
 
 
 def _check_size(file: str, array: xr.DataArray) -> None:
@@ -83,15 +118,16 @@ def _check_size(file: str, array: xr.DataArray) -> None:
         raise InputError(f"{file}: {array.name} is empty. Export it again.")
 
 
-def _decode_as_float64(variable: xr.Variable) -> None:
-    """Decoding is lazy where astype is not, and a float64 scale makes it yield float64."""
-    if variable.dtype != np.float64:
-        attrs = variable.attrs
-        attrs["scale_factor"] = np.float64(attrs.get("scale_factor", 1))
-        attrs["add_offset"] = np.float64(attrs.get("add_offset", 0))
-        # With a fill value of NaN, xarray would keep the stored type.
-        if np.isnan(attrs.get("_FillValue", 0)):
-            del attrs["_FillValue"]
+def _decoded(raw: xr.Dataset, matrix: str) -> xr.Dataset:
+    """The dataset by the CF conventions, with the matrix still on disk and as float64."""
+    checked = {matrix: valid_values(raw.variables[matrix])}
+    for name, stored in raw.variables.items():
+        if (stored.ndim == 1 or name == "Y") and stored.dtype.kind in "fiu" and name != matrix:
+            # Sound variables keep their type: ids stay exact, and flags stay boolean.
+            valid = valid_values(stored)
+            if np.isnan(valid.values).any():
+                checked[str(name)] = valid
+    return xr.decode_cf(raw.assign(checked), decode_times=False, decode_timedelta=False)
 
 
 def _flat(array: xr.DataArray, source: Source, spectral: bool | None) -> tuple[Hashable, Matrix]:
@@ -162,7 +198,7 @@ def _columns(
                 yield response, values
 
 
-def _implied(dataset: xr.Dataset, columns: list[str]) -> dict[str, Any]:
+def _implied(dataset: xr.Dataset, columns: list[str], expected: Expected) -> dict[str, Any]:
     """The roles that the file's own names give."""
     implied: dict[str, Any] = {role: role for role in ("group", "fold") if role in columns}
     if "weight" in dataset.coords and "plsflow" in dataset.attrs:
@@ -172,6 +208,9 @@ def _implied(dataset: xr.Dataset, columns: list[str]) -> dict[str, Any]:
             name for name in columns if name not in dataset.variables or name == "Y"
         ]
         implied["classes"] = list(facts(dataset).get("classes", {}))
-    if "test" in columns and dataset["test"].dtype == bool and dataset["test"].values.any():
-        implied["test"] = HeldOut(column="test", value=["True"])
+    if "test" in columns and "test" in dataset and "test" not in map(folded, expected.names):
+        # NetCDF has no booleans, so other programs write the flag as 0 and 1.
+        marks = set(as_texts(dataset["test"].values)) - {"", "0", "False"}
+        if marks in ({"1"}, {"True"}):
+            implied["test"] = HeldOut(column="test", value=list(marks))
     return implied

@@ -1,32 +1,30 @@
 """From a path to a table, whatever the format. Each reader is imported when it is needed."""
 
-from collections import Counter
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from plsflow.errors import InputError, listing
 from plsflow.readers import limits
-from plsflow.readers.formats import instruments, spectrum_files
+from plsflow.readers.formats import instruments, jcamp, kinds, preamble, spectrum_files
+from plsflow.readers.formats.stacking import stack
 from plsflow.readers.layout import sheet, time_courses
 from plsflow.readers.options import Source
 from plsflow.readers.paths import expand
 from plsflow.readers.table import Expected, Table
 
-TEXT = "delimited text"
-# The content decides, since instruments save text as .xls and number their extensions.
-_SIGNATURES = {
-    b"PK\x03\x04": "workbook",
-    b"\xd0\xcf\x11\xe0": "workbook",
-    b"\x89HDF": "NetCDF",
-    b"CDF\x01": "NetCDF",
-    b"CDF\x02": "NetCDF",
-    b"CDF\x05": "NetCDF",
-    b"PAR1": "Parquet",
-    b"MATLAB ": "MATLAB",
-    b"\n\n\xfe\xfe": "Bruker OPUS",
+_SPECTRUM_READERS = {
+    "JCAMP-DX": jcamp.read,
+    "Galactic SPC": instruments.read_spc,
+    "Bruker OPUS": instruments.read_opus,
+    "Thermo OMNIC": instruments.read_omnic,
 }
-_SUFFIXES = {".spc": "Galactic SPC", ".mat": "MATLAB", ".jdx": "JCAMP-DX", ".dx": "JCAMP-DX"}
+_EXTRAS = {"Parquet": "parquet", "MATLAB": "matlab"}
+# What instruments and people put beside their spectra.
+_DOCUMENTS = re.compile(
+    r"\.(bmp|docx?|gif|html?|ini|jpe?g|json|log|md|pdf|png|tiff?|xml|ya?ml|zip)"
+)
 
 
 def load(source: Source, expected: Expected, apart: Collection[Path] = ()) -> Table:
@@ -44,32 +42,24 @@ def load(source: Source, expected: Expected, apart: Collection[Path] = ()) -> Ta
     return time_courses.unfolded(table, source, expected) if expected.predictors else table
 
 
-def format_of(path: Path) -> str:
-    """The name of a file's format."""
-    with path.open("rb") as file:
-        start = file.read(64)
-    if start.lstrip(b"\xef\xbb\xbf \r\n").upper().startswith((b"##TITLE", b"##JCAMP")):
-        return "JCAMP-DX"
-    signed = (kind for signature, kind in _SIGNATURES.items() if start.startswith(signature))
-    return next(signed, _SUFFIXES.get(path.suffix.lower(), TEXT))
-
-
 def _file(path: Path, source: Source, expected: Expected, spectrum: bool = False) -> Table:
-    kind = format_of(path)
-    if kind == TEXT:
+    kind, above = kinds.format_of(path), preamble.Preamble()
+    if kind in kinds.UNSUPPORTED:
+        raise kinds.unsupported(path, kind)
+    if kind == kinds.TEXT:
         from plsflow.readers.formats import delimited
 
+        above = preamble.read(path, source)
+        source = above.applied_to(source)
         cells, layout = delimited.read_cells(path, source)
     elif kind == "workbook":
         from plsflow.readers.formats import workbook
 
-        cells, layout = workbook.read_cells(
-            path, source, () if expected.predictors else expected.names
-        )
+        cells, layout = workbook.read_cells(path, source, expected)
     else:
         return _binary(path, kind, source, expected)
-    table = sheet.tabulate(cells, layout, source, expected)
-    return spectrum_files.one_spectrum(path, table, source, required=spectrum) or table
+    table = above.described_in(sheet.tabulate(cells, layout, source, expected))
+    return spectrum_files.one_spectrum(path, table, source, spectrum, above.quantity) or table
 
 
 def _binary(path: Path, kind: str, source: Source, expected: Expected) -> Table:
@@ -85,13 +75,15 @@ def _binary(path: Path, kind: str, source: Source, expected: Expected) -> Table:
         if kind == "Parquet":
             from plsflow.readers.formats import parquet
 
-            return parquet.read_table(path, source)
-        matrix, layout = instruments.READERS[kind](path, source)
-        return spectrum_files.of_spectra(path, matrix, [["Format", kind], *layout], [])
+            return parquet.read_table(path, source, expected)
+        parts, layout = _SPECTRUM_READERS[kind](path, source)
+        parts = [replace(p, name=f"{p.name}, spectrum {n}") for n, p in enumerate(parts, 1)]
+        spectra, _ = stack(parts, source.axis_tolerance)
+        return spectrum_files.of_spectra(path, spectra, [["Format", kind], *layout], [])
     except (InputError, MemoryError):
         raise
     except ImportError:
-        extra = "parquet" if kind == "Parquet" else "instruments"
+        extra = _EXTRAS.get(kind, "instruments")
         raise InputError(
             f'{path.name}: reading {kind} needs an extra. Run `pip install "plsflow[{extra}]"`.'
         ) from None
@@ -107,19 +99,9 @@ def _binary(path: Path, kind: str, source: Source, expected: Expected) -> Table:
 def _folder(files: list[Path], source: Source) -> Table:
     name = source.file.name
     limits.check(name, len(files), limits.FILES, "files", "Narrow `file` with a glob.")
-    kinds = [format_of(file) for file in files]
-    kinds = [
-        k if k in instruments.READERS else f.suffix.lower()
-        for f, k in zip(files, kinds, strict=True)
-    ]
-    (usual, count), *others = Counter(kinds).most_common()
-    if others and others[0][1] == count:
-        raise InputError(
-            f"{name}: it holds as many {usual} files as {others[0][0]} files. "
-            f"Choose with a glob, as in `file: {name}/*{files[0].suffix}`."
-        )
+    formats = {file: kinds.format_of(file) for file in files}
+    chosen = _commonest_readable(name, formats)
     each = source.model_copy(update={"samples_in": "columns"})
-    chosen = [file for file, kind in zip(files, kinds, strict=True) if kind == usual]
     tables, cells = [], 0
     for file in chosen:
         table = _file(file, each, Expected(), spectrum=True)
@@ -129,7 +111,34 @@ def _folder(files: list[Path], source: Source) -> Table:
         limits.check(name, cells, limits.TABLE_CELLS, "cells, by estimate,")
         tables.append(table)
     table = spectrum_files.merged(name, tables, source)
-    if rest := [file.name for file, kind in zip(files, kinds, strict=True) if kind != usual]:
-        note = f"{name}: files of another kind are left out: {listing(rest)}."
+    if rest := sorted(formats.keys() - set(chosen)):
+        note = f"{name}: files of another kind are left out: {listing(f.name for f in rest)}."
+        if unread := sorted(kinds.UNSUPPORTED & set(formats.values())):
+            note += f" plsflow does not read the {' or '.join(unread)} format."
         return replace(table, notes=[*table.notes, note])
     return table
+
+
+def _commonest_readable(name: str, formats: dict[Path, str]) -> list[Path]:
+    """The files of the commonest kind, among the kinds that can hold a spectrum."""
+    by_kind: dict[str, list[Path]] = {}
+    for file, kind in formats.items():
+        suffix = file.suffix.lower()
+        if kind in _SPECTRUM_READERS:
+            by_kind.setdefault(kind, []).append(file)
+        elif kind not in kinds.UNSUPPORTED and not _DOCUMENTS.fullmatch(suffix):
+            by_kind.setdefault(suffix, []).append(file)
+    ranked = sorted(by_kind.items(), key=lambda entry: -len(entry[1]))
+    unread = [file for file, kind in formats.items() if kind in kinds.UNSUPPORTED]
+    # A lone table among a vendor's files describes them, and is no spectrum.
+    if unread and (not ranked or len(ranked[0][1]) == 1 < len(unread)):
+        raise kinds.unsupported(unread[0], formats[unread[0]])
+    if not ranked:
+        return list(formats)
+    (usual, files), *others = ranked
+    if others and len(others[0][1]) == len(files):
+        raise InputError(
+            f"{name}: it holds as many {usual} files as {others[0][0]} files. "
+            f"Choose with a glob, as in `file: {name}/*{files[0].suffix}`."
+        )
+    return files

@@ -4,9 +4,16 @@ import re
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    SheetVisibleEnum,
+)
 
 from plsflow.errors import InputError, listing, suggestion
 from plsflow.labels import spell
@@ -14,18 +21,22 @@ from plsflow.readers import limits
 from plsflow.readers.layout.cells import Cells, as_line
 from plsflow.readers.notation import Notation, folded
 from plsflow.readers.options import Source
+from plsflow.readers.table import Expected
 
-_Rows = Sequence[Sequence[Any]]
+_Rows = list[list[Any]]
 _DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
 _MEND = "Clear the unused cells, or save the sheet as CSV."
 
 
-def read_cells(path: Path, source: Source, holding: Sequence[str]) -> tuple[Cells, list[list[str]]]:
-    """The cells of the named sheet, or of the first with numbers or with a `holding` column."""
+def read_cells(path: Path, source: Source, expected: Expected) -> tuple[Cells, list[list[str]]]:
+    """The cells of the named sheet, or of the first with numbers or with the expected responses."""
+    holding = () if expected.predictors else expected.names
     try:
         _check_size(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheet, rows = _choose_sheet(path.name, book, source.sheet, holding)
+            chosen = _choose_sheet(path.name, book, source.sheet, holding)
+            sheet, rows = chosen.name, _rows(chosen, expected)
             others = [name for name in book.sheet_names if name != sheet]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
@@ -54,41 +65,77 @@ def _check_size(path: Path) -> None:
             if name.startswith("xl/worksheets/"):
                 with archive.open(name) as member:
                     corner = _DIMENSION.search(member.read(4096))
-                if corner:
-                    width = sum((c - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
-                    cells = width * int(corner[2])
-                    limits.check(path.name, cells, limits.WORKBOOK_CELLS, "cells in a sheet", _MEND)
+                # The stated size includes cells that are only formatted, and those are not loaded.
+                if corner and _width(corner[1]) * int(corner[2]) > limits.WORKBOOK_CELLS:
+                    with archive.open(name) as member:
+                        _check_filled_size(path.name, member)
+
+
+def _check_filled_size(file: str, sheet: IO[bytes]) -> None:
+    width, height, text = 0, 0, b""
+    while block := sheet.read(1 << 22):
+        # The overlap holds any cell that two blocks share.
+        text = text[-200:] + block
+        if cells := _FILLED_CELL.findall(text):
+            width = max(width, *map(_width, {letters for letters, _ in cells}))
+            height = max(height, *(int(row) for _, row in cells))
+        limits.check(file, width * height, limits.WORKBOOK_CELLS, "cells in a sheet", _MEND)
+
+
+def _width(letters: bytes) -> int:
+    """The number of a column such as AB."""
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _choose_sheet(
     file: str, book: CalamineWorkbook, wanted: str | None, holding: Sequence[str]
-) -> tuple[str, _Rows]:
-    def rows_of(name: str) -> _Rows:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        return sheet.to_python(skip_empty_area=False, preserve_errors=True)
-
+) -> CalamineSheet:
     names = book.sheet_names
     if wanted is not None:
         known = {str(number): name for number, name in enumerate(names, 1)}
         known |= {folded(name): name for name in names}
         if folded(wanted) not in known:
             raise InputError(f'{file}: no sheet "{wanted}". {suggestion(wanted, names)}')
-        return known[folded(wanted)], rows_of(known[folded(wanted)])
+        return book.get_sheet_by_name(known[folded(wanted)], load_merged_cells=True)
 
     columns = set(map(folded, holding))
-    best: tuple[tuple[bool, ...], str, _Rows] = ((), names[0], [])
-    for sheet in book.sheets_metadata:
-        if sheet.visible == SheetVisibleEnum.Visible:
-            rows = rows_of(sheet.name)
-            top = [[_text(cell, ".") for cell in row[:200]] for row in rows[:100]]
+    best, best_merit = None, (False, False, False)
+    for entry in book.sheets_metadata:
+        if entry.visible == SheetVisibleEnum.Visible:
+            sheet = book.get_sheet_by_name(entry.name, load_merged_cells=True)
+            rows = sheet.to_python(skip_empty_area=False, nrows=100, preserve_errors=True)
+            top = [[_text(cell, ".") for cell in row[:200]] for row in rows]
             numeric = sum(sum(bool(re.match(r"-?\d", cell)) for cell in row) > 1 for row in top)
             named = not columns or any(folded(cell) in columns for row in top for cell in row)
             merit = (named, numeric > 1, any(map(any, top)))
-            if merit > best[0]:
-                best = (merit, sheet.name, rows)
+            if best is None or merit > best_merit:
+                best, best_merit = sheet, merit
             if all(merit):
                 break
-    return best[1], best[2]
+    return book.get_sheet_by_index(0, load_merged_cells=True) if best is None else best
+
+
+def _rows(sheet: CalamineSheet, expected: Expected) -> _Rows:
+    """The sheet's cells, with the value of each merged cell in the places that it covers."""
+    rows: _Rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    try:
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        return rows
+    wanted = set(map(folded, expected.names))
+    for (top, left), (bottom, right) in merged:
+        if top >= len(rows) or left >= len(rows[top]):
+            continue
+        value = rows[top][left]
+        # Text across columns is a title, unless its row is named as a response or a group.
+        row_name = next((str(cell) for cell in rows[top][:left] if cell != ""), "")
+        across = not isinstance(value, str) or folded(row_name) in wanted
+        for row in rows[top : bottom + 1]:
+            # A row with nothing of its own only makes the one above it taller.
+            if any(cell != "" for cell in row):
+                stop = min(right + 1, len(row)) if across else left + 1
+                row[left:stop] = [value] * (stop - left)
+    return rows
 
 
 def _text(cell: object, decimal: str) -> str:

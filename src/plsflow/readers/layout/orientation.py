@@ -10,7 +10,9 @@ from plsflow.readers.layout.ids import is_id_name
 from plsflow.readers.notation import folded
 from plsflow.readers.table import Expected, Table
 
-_AXIS_NAME = re.compile(r"wave|wellenl|longueur|longitud|raman|shift|lambda|λ|波长|波長|波数|m/z")
+_AXIS_NAME = re.compile(
+    r"wave|wvl|wellenl|longueur|longitud|raman|shift|lambda|λ|波长|波長|波数|m/z"
+)
 _EXAMINED_ROWS = 5000
 _CLOCK_NAME = re.compile(r"time|date|day|hour|year|min|sec|zeit|depth|temp|^t\b")
 
