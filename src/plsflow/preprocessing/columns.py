@@ -43,29 +43,41 @@ class BlockScale(ScalingStep):
         return reciprocal(np.sqrt(variance))[..., block]
 
 
+def weighted_median(X: Array, weights: Array) -> Array:
+    """Each variable's median over the rows that have weight and a value, or 0 if none has."""
+    order = np.argsort(X, axis=0)
+    present = ~np.isnan(X) * weights[:, None]
+    below = np.cumsum(np.take_along_axis(present, order, axis=0), axis=0)
+    totals = below[-1]
+    middles = np.stack(
+        [np.argmax(side, axis=0) for side in (2 * below >= totals, 2 * below > totals)]
+    )
+    medians = np.take_along_axis(X, np.take_along_axis(order, middles, axis=0), axis=0).mean(axis=0)
+    return np.where(totals > 0, medians, 0)
+
+
+def detection_floor(X: Array, weights: Array) -> Array:
+    """Half of each variable's smallest positive value in the rows that have weight, or else 0."""
+    smallest = X.min(axis=0, where=(X > 0) & (weights[:, None] > 0), initial=np.inf)
+    return np.where(np.isfinite(smallest), smallest / 2, 0)
+
+
 class Impute(LearnedStep):
-    """Fill missing cells with the variable's training mean or median."""
+    """Fill missing cells with the variable's training mean or median, or as below detection."""
 
     name = "impute"
     takes_gaps = True
-    by: Literal["mean", "median"] = "mean"
+    by: Literal["mean", "median", "low"] = "mean"
 
     def learn(self, X: Array, axis: Axis, weights: Array) -> Array:
+        # A variable that training never saw is filled with 0, and so gets no coefficient.
+        if self.by == "low":
+            return detection_floor(X, weights)[None]
+        if self.by == "median":
+            return weighted_median(X, weights)[None]
         present = ~np.isnan(X) * weights[:, None]
-        totals = present.sum(axis=0)
-        if self.by == "mean":
-            filled = np.einsum("ij,ij->j", present, np.nan_to_num(X)) * reciprocal(totals)
-        else:
-            order = np.argsort(X, axis=0)
-            below = np.cumsum(np.take_along_axis(present, order, axis=0), axis=0)
-            middles = np.stack(
-                [np.argmax(side, axis=0) for side in (2 * below >= totals, 2 * below > totals)]
-            )
-            filled = np.take_along_axis(X, np.take_along_axis(order, middles, axis=0), axis=0).mean(
-                axis=0
-            )
-        # A variable that training never saw becomes constant, and so gets no coefficient.
-        return np.where(totals > 0, filled, 0)[None]
+        sums: Array = np.einsum("ij,ij->j", present, np.nan_to_num(X))
+        return (sums * reciprocal(present.sum(axis=0)))[None]
 
     def apply(self, X: Array, axis: Axis, state: Array) -> Array:
         return np.where(np.isnan(X), state, X)

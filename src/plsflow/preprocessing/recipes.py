@@ -6,7 +6,15 @@ from math import prod
 from typing import Any, NamedTuple
 
 from plsflow.errors import InputError, suggestion
-from plsflow.preprocessing import columns, logarithms, regridding, savgol, scatter, tolerant
+from plsflow.preprocessing import (
+    columns,
+    intensities,
+    logarithms,
+    regridding,
+    savgol,
+    scatter,
+    tolerant,
+)
 from plsflow.preprocessing.blocks import InBlock
 from plsflow.preprocessing.chain import Chain
 from plsflow.preprocessing.selection import backward, intervals, thresholds
@@ -28,6 +36,8 @@ _KINDS: list[type[Step]] = [
     regridding.Interpolate,
     logarithms.Log,
     logarithms.Absorbance,
+    intensities.FlooredLog,
+    intensities.PQN,
     columns.Autoscale,
     columns.Pareto,
     columns.BlockScale,
