@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from plsflow.preprocessing.auto import automatic
+from plsflow.preprocessing.auto import spectrum_variants
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Table
 from plsflow.preprocessing.recipes import one_chain
@@ -24,13 +24,13 @@ AXES = {
 def test_every_variant_takes_a_flat_spectrum_and_a_ramp_on_any_axis(name):
     axis = Axis(AXES[name])
     X = np.array([np.sin(axis.labels), np.full(len(axis), 3.0), axis.labels])
-    for chain in automatic(axis, spectral=True):
+    for chain in spectrum_variants(axis):
         assert np.isfinite(chain.apply(Table(X, np.arange(3), axis)).values).all()
         assert one_chain(chain.spec()) == chain
 
 
 def test_stray_points_cost_no_variant():
-    assert len(automatic(Axis(AXES["stray points"]), True)) == len(automatic(Axis(EVEN), True))
+    assert len(spectrum_variants(Axis(AXES["stray points"]))) == len(spectrum_variants(Axis(EVEN)))
 
 
 def test_tolerant_snv_zeroes_only_the_flat_rows():

@@ -1,11 +1,11 @@
-"""The variants that the recipe `auto` tries. They depend on the axis alone, never on a sample."""
+"""The variants that the recipe `auto` tries on spectra. They depend on the axis alone."""
 
 import numpy as np
 
 from plsflow.errors import InputError
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Chain
-from plsflow.preprocessing.columns import Autoscale, BlockScale
+from plsflow.preprocessing.columns import Autoscale
 from plsflow.preprocessing.regridding import Crop
 from plsflow.preprocessing.savgol import SavitzkyGolay
 from plsflow.preprocessing.steps import Step
@@ -21,10 +21,8 @@ _SMALLEST_WINDOW = 5
 _SNV = TolerantSNV()
 
 
-def automatic(axis: Axis, spectral: bool) -> list[Chain]:
-    """Scatter corrections, derivatives and parts of the axis for spectra. Else autoscaling."""
-    if not spectral:
-        return [Chain((Autoscale(), BlockScale()) if "block" in axis.extras else (Autoscale(),))]
+def spectrum_variants(axis: Axis) -> list[Chain]:
+    """Scatter corrections, derivatives and parts of the axis."""
     recipes: list[Steps] = [(), (_SNV,)] if len(axis) >= _FEWEST_FOR_SNV else [()]
     recipes += _along_the_axis(axis) or [(Autoscale(),)]
     return [Chain(steps) for steps in dict.fromkeys(recipes)]

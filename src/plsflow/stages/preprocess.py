@@ -13,7 +13,8 @@ import xarray as xr
 from plsflow.analysis.samples import Samples
 from plsflow.labelling import labelled
 from plsflow.metadata import attributes
-from plsflow.preprocessing.auto import automatic
+from plsflow.preprocessing.auto import spectrum_variants
+from plsflow.preprocessing.auto_tables import examined_rows, table_variants
 from plsflow.preprocessing.chain import Chain
 from plsflow.preprocessing.columns import Impute
 from plsflow.preprocessing.recipes import variants
@@ -24,8 +25,19 @@ from plsflow.storage import Streamed
 def preprocess(data: xr.Dataset, recipe: Any) -> Iterator[tuple[str, xr.Dataset | Streamed]]:
     samples = Samples(data)
     rows, spectral = samples.training_rows, samples.facts["spectral"]
-    chains = automatic(rows.axis, spectral) if recipe == "auto" else variants(recipe)
     notes = []
+    if recipe != "auto":
+        chains = variants(recipe)
+    elif spectral:
+        chains = spectrum_variants(rows.axis)
+    else:
+        examined = rows.subset(examined_rows(samples.weights, len(rows.axis)))
+        chains = table_variants(examined.whole(), len(rows.samples))
+        if rows.gaps and len(chains) > 1:
+            notes.append(
+                "Missing predictor cells are filled in as the recipe shows. `impute(by low)` takes"
+                " them to be below detection."
+            )
     if rows.gaps:
         filled = [_filling_gaps(chain, spectral, always=recipe == "auto") for chain in chains]
         if filled != chains:
