@@ -131,6 +131,12 @@ def test_settings_may_also_follow_the_points(write, curves):
     assert_array_equal(data.X, curves[1][:1])
 
 
+def test_a_table_of_samples_below_settings_still_loses_its_totals(write):
+    top = "Operator: me\nSite: north\nData:\nid,p,q\n"
+    data = read(write(top + "1,1.5,2\n2,2.5,7\n3,5,3\nMean,3,4\n"))
+    assert_array_equal(data.X, [[1.5, 2], [2.5, 7], [5, 3]])
+
+
 def test_three_unnamed_signals_that_are_no_ratio_must_be_named(write, tmp_path, curves):
     for name in "ab":
         write(list(zip(curves[0], *curves[1][:3], strict=True)), f"scans/{name}.csv")

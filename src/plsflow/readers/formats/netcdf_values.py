@@ -64,8 +64,9 @@ class _Valid(BackendArray):
     def _read(self, key: tuple[Any, ...]) -> Floats:
         stored = self.stored[key].values
         values: Floats = stored.astype(self.meant, copy=False).astype(float, copy=False)
+        invalid = np.zeros(stored.shape, bool)
         if self.unwritten is not None:
-            values = np.where(stored == self.unwritten, np.nan, values)
+            invalid |= stored == self.unwritten
         if self.limits is not None:
-            values = np.where((values < self.limits[0]) | (values > self.limits[1]), np.nan, values)
-        return values
+            invalid |= (values < self.limits[0]) | (values > self.limits[1])
+        return np.where(invalid, np.nan, values) if invalid.any() else values

@@ -12,6 +12,7 @@ from plsflow.readers.table import Table
 _EXAMINED_BYTES = 20_000
 _EXAMINED_LINES = 200
 _LARGEST_SPECTRUM = 50_000_000
+_PADDING = " \t,;\x1a"
 _SETTING = re.compile(r"[^\W\d][^=:\t,;]*[=:\t,;]")
 _DATA_FOLLOW = re.compile(r"\s*((spectral )?data\s*[=:]|xydata)[\s,;]*", re.IGNORECASE)
 _Y_UNITS = re.compile(r'[#" ]*y[ _-]?(?:units?|axis|mode)[\s"=:,;]+(.+)', re.IGNORECASE)
@@ -50,12 +51,18 @@ def read(path: Path, source: Source) -> Preamble:
     guessing = source.header is None and source.skip_rows is None
     if not guessing or settings <= max(1, above / 2) or path.stat().st_size > _LARGEST_SPECTRUM:
         return Preamble((), quantity)
-    lines = _lines(path.read_bytes())
+    return Preamble(_rows_of_settings(_lines(path.read_bytes()), above), quantity)
+
+
+def _rows_of_settings(lines: list[str], above: int) -> list[int]:
+    """The rows around a list of points. Other tables may have totals, and are left alone."""
     last = max((n for n, line in enumerate(lines, 1) if _POINT.match(line)), default=0)
     # More settings may follow the last point, after an empty line.
-    ended = above < last < len(lines) and not lines[last].strip(" \t,;")
-    below = range(last + 2, len(lines) + 1) if ended else ()
-    return Preamble([*range(1, above + 1), *below], quantity)
+    end = last if last < len(lines) and not lines[last].strip(_PADDING) else len(lines)
+    filled = [line for line in lines[above:end] if line.strip(_PADDING)]
+    if len(filled) < 2 or not all(map(_POINT.match, filled[1:])):
+        return []
+    return [*range(1, above + 1), *range(end + 1, len(lines) + 1)]
 
 
 def _lines(content: bytes) -> list[str]:
