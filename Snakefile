@@ -5,15 +5,14 @@
 # Without a config file, this runs the example. config/README.md lists the keys.
 
 import sys
-from pathlib import Path
 
 from plsflow.running.entry import plan_for
 from plsflow.running.outcome import tell_failure, tell_results
 from plsflow.running.plan import PLAN_KEY
+from plsflow.running.replacing import drop_replaced, make_way
 from plsflow.running.rules import Jobs
 from plsflow.running.snakemake_adapter import Host
 
-started_in = Path.cwd()
 host = Host(workflow)
 plan = plan_for(host, config)
 
@@ -44,14 +43,16 @@ rule all:
 
 
 onstart:
-    plan.remove_outdated()
+    make_way(plan, host.outputs_due())
 
 
 # `plsflow run` brings its own plan, and tells the outcome itself.
 if PLAN_KEY not in config:
 
     onsuccess:
-        tell_results(plan, started_in)
+        drop_replaced(plan)
+        tell_results(plan)
 
     onerror:
-        sys.exit(tell_failure(plan, started_in))
+        drop_replaced(plan)
+        sys.exit(tell_failure(plan))

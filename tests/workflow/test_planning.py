@@ -1,10 +1,13 @@
 """Which jobs a change reaches, and what a run refuses, all without starting Snakemake."""
 
+import errno
 import json
 import os
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
+import xarray as xr
 from workflow.projects import RECIPE_STEPS, tiny_keys, write_table
 
 from plsflow.config.project import build_project
@@ -73,35 +76,40 @@ def test_shards_cover_each_shuffle_once(plan):
     assert (len(spans), max(map(len, spans))) == (10, 100)
 
 
-def test_only_files_made_under_a_withdrawn_request_are_removed(plan):
-    before = plan()
-    folder = before.output / "tiny"
-    (folder / "figures").mkdir(parents=True)
-    for name in ("model.nc", "figures/old.png", "figures/mine.png", "data.nc"):
-        (folder / name).touch()
-    for job, name in {
-        "select": "model.nc",
-        "report": "figures/old.png",
-        "ingest": "data.nc",
-    }.items():
-        request = before.state.requests("tiny") / before.datasets["tiny"].requests[job]
-        before.state.record(request, [folder / name])
-    plan(max_components=3).remove_outdated()
-    assert {file.name for file in folder.rglob("*.*")} == {"mine.png", "data.nc"}
-
-
 @pytest.mark.parametrize("file", ["results/tiny/predictions.csv", "results/tiny", "results"])
 def test_an_input_that_results_would_overwrite_or_join_is_refused(plan, file):
     with pytest.raises(InputError, match="lies where results will be written"):
         plan(datasets={"tiny": TINY | {"file": file}})
 
 
-@pytest.mark.parametrize("file", ["index.html", "tiny/predictions.csv", "tiny"])
+@pytest.mark.parametrize(
+    "file",
+    ["index.html", "tiny/predictions.csv", "tiny", "tiny/steps/data.nc", "tiny/logs/split.log"],
+)
 def test_a_file_of_the_user_with_the_name_of_a_result_is_never_replaced(plan, tmp_path, file):
     write_table(tmp_path / "results" / file)
     for _ in range(2):
         with pytest.raises(InputError, match="plsflow did not write this"):
             plan()
+
+
+@pytest.mark.parametrize("step", ["steps/1 weigh.txt", "steps/data.nc"])
+@pytest.mark.parametrize("file", ["tiny/report.html", "index.html"])
+def test_a_users_folder_is_not_ours_for_having_steps(plan, tmp_path, step, file):
+    write_table(tmp_path / "results" / file)
+    (tmp_path / "results/other/steps").mkdir(parents=True)
+    (tmp_path / "results/tiny/steps").mkdir(parents=True)
+    owner = "tiny" if file.startswith("tiny") else "other"
+    xr.Dataset({"X": ("sample", [1.0])}).to_netcdf(tmp_path / "results" / owner / step)
+    with pytest.raises(InputError, match=f"{file}: plsflow did not write this"):
+        plan()
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_file_system_without_locks_is_named_with_what_to_do(plan, monkeypatch, code):
+    monkeypatch.setattr("fcntl.lockf", Mock(side_effect=OSError(code, os.strerror(code))))
+    with pytest.raises(InputError, match=r"results: this file system cannot lock files.*--out"):
+        plan()
 
 
 @pytest.mark.parametrize("name", ["meat", "my data (2)", "試料1", "v1.2_b-c"])

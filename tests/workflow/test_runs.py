@@ -129,6 +129,11 @@ def test_losing_snakemakes_records_redoes_nothing_and_hides_no_change(project):
     assert steps_due(project) == Counter(["permute", *AFTER_RECIPES])
 
 
+def test_losing_plsflows_records_redoes_nothing(project):
+    shutil.rmtree(project / "results/.plsflow")
+    assert not steps_due(project)
+
+
 def test_a_report_option_refits_nothing_and_keeps_the_users_files(project):
     mine = [project / "results" / name for name in ("a.txt", "tiny/b.txt", "tiny/figures/c.png")]
     for file in mine:
@@ -139,12 +144,61 @@ def test_a_report_option_refits_nothing_and_keeps_the_users_files(project):
     assert [file.read_text() for file in mine] == ["mine"] * 3
 
 
-def test_a_run_that_fails_on_new_data_says_why_once_and_leaves_no_old_results(project):
+def test_a_run_that_fails_on_new_data_says_why_once_and_sets_the_old_results_aside(project):
+    before = checksums(project / "results/tiny")
     table = project / "tiny.csv"
-    table.write_text(table.read_text().replace("s3,1.", "s3,x1."))
-    done = run(project, status=2)
-    assert done.stderr.count("\n") == 1 and "tiny.csv" in done.stderr and "x1." in done.stderr
-    assert checksums(project / "results") == {}
+    text = table.read_text()
+    table.write_text(text.replace("s3,1.", "s3,x1."))
+    fault, advice = run(project, status=2).stderr.splitlines()
+    assert "tiny.csv" in fault and "x1." in fault
+    assert advice.endswith("not current, are in results/tiny/not_current")
+    aside = checksums(project / "results/tiny/not_current")
+    assert len(aside) == len(checksums(project / "results")) and aside.pop("NOT_CURRENT.txt")
+    assert aside == {name: known for name, known in before.items() if "steps" not in name}
+
+    table.write_text(text)
+    run(project)
+    assert checksums(project / "results/tiny") == before
+    assert not (project / "results/tiny/not_current").exists()
+
+
+@pytest.mark.parametrize("typo", [{"responses": ["yy"]}, {"exclude": ["s333"]}])
+def test_a_typo_is_refused_before_it_costs_any_result(project, typo):
+    before = checksums(project / "results")
+    write_config(project, datasets={"tiny": {"file": "tiny.csv", "responses": ["y"]} | typo})
+    fault, advice = run(project, status=2).stderr.splitlines()
+    assert "not current" in advice
+    assert fault in (project / "results/tiny/NOT_CURRENT.txt").read_text("utf-8")
+    assert checksums(project / "results").items() > before.items()
+
+    write_config(project)
+    assert "Nothing to be done" in run(project).stderr
+    assert checksums(project / "results") == before
+
+
+def test_a_forced_run_that_is_killed_leaves_the_last_good_model(project):
+    model = (project / "results/tiny/model.nc").read_bytes()
+    command = [*PLSFLOW, "run", "config.yaml", "--", "--forcerun", "select"]
+    with subprocess.Popen(command, cwd=project, start_new_session=True) as process:
+        while (project / "results/tiny/model.nc").exists() and process.poll() is None:
+            time.sleep(0.01)
+        os.killpg(process.pid, signal.SIGKILL)
+    assert (project / "results/tiny/not_current/model.nc").read_bytes() == model
+
+
+def test_spoilt_results_are_redone_and_an_edited_one_is_kept(project):
+    folder = project / "results/tiny"
+    before = checksums(folder)
+    (folder / "model.nc").write_bytes(b"")
+    (folder / "predictions.csv").write_text("my remarks")
+    assert steps_due(project) == Counter(AFTER_RECIPES)
+    assert not (folder / "kept").exists()
+
+    assert "Kept: results/tiny/kept/predictions.csv" in run(project).stderr
+    assert (folder / "kept/predictions.csv").read_text() == "my remarks"
+    (folder / "kept/predictions.csv").unlink()
+    assert checksums(folder) == before
+    assert not steps_due(project)
 
 
 @pytest.mark.parametrize("seed", range(3))

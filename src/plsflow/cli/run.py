@@ -62,7 +62,7 @@ def _configured(file: Path, settings: tuple[str, ...], **flags: Any) -> Project:
     if given := [key for key, value in flags.items() if value]:
         raise InputError(f"{file}: with a config, `{given[0]}` belongs under its dataset. Move it.")
     keys = overridden(read_yaml(file), setting_keys(settings))
-    return build_project(keys, file.parent.resolve(), str(file))
+    return replace(build_project(keys, file.parent.resolve(), str(file)), config=file.absolute())
 
 
 def _single(data: Path, keys: dict[str, Any]) -> Project:

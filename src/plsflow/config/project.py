@@ -17,6 +17,8 @@ class Project:
     """The absolute folder to which the datasets' paths are relative."""
     output: Path
     datasets: dict[str, Dataset]
+    config: Path | None = None
+    """The file that describes the datasets, if one does."""
 
 
 def build_project(keys: dict[str, Any], base: Path, place: str) -> Project:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from plsflow.errors import InputError
 from plsflow.running.layout import ROOT
 from plsflow.running.plan import PLAN_KEY, Plan
 from plsflow.running.planning import start_run
+from plsflow.running.replacing import protect_without_handlers
 from plsflow.running.snakemake_adapter import Host
 
 
@@ -35,9 +37,16 @@ def _from_keys(host: Host, config: dict[str, Any]) -> Plan:
 
     if host.is_module:
         project = build_project(config, Path.cwd(), "The config of the plsflow module")
+        project = replace(project, config=Path("Snakefile").absolute())
     else:
         # Not `configfile:`, which would merge the example's datasets into the user's.
         files = host.config_files or [ROOT / "config" / "config.yaml"]
         keys = host.merged_config([read_yaml(file) for file in files])
         project = build_project(keys, files[-1].parent.resolve(), os.path.relpath(files[-1]))
-    return start_run(project, generated) if host.is_main_process else Plan.load(project.output)
+        project = replace(project, config=files[-1].absolute())
+    if not host.is_main_process:
+        return Plan.load(project.output)
+    plan = start_run(project, generated)
+    if host.is_module:
+        protect_without_handlers(plan)
+    return plan

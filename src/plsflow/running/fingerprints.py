@@ -9,8 +9,10 @@ from importlib import metadata
 from pathlib import Path
 
 from plsflow import __version__
+from plsflow.errors import InputError
 from plsflow.readers.paths import expand
 from plsflow.running.layout import PACKAGE, ROOT
+from plsflow.running.ledger import checksum
 
 # These only start the jobs. What they decide is in the requests, so editing them redoes nothing.
 _LAUNCHING = {
@@ -25,11 +27,20 @@ _LAUNCHING = {
     "pyyaml",
 }
 _DRAWING = {"report", "matplotlib", "jinja2"}
+_file_checksum = cache(checksum)
 
 
 def input_checksum(path: Path) -> str:
     """The SHA-256 of a file; for a folder or glob, of the list of its files and their SHA-256."""
     return _file_checksum(path) if path.is_file() else _joint_checksum(expand(path))
+
+
+def known_checksum(path: Path) -> str | None:
+    """None for an unreadable input: its job reports that, so that the other datasets go on."""
+    try:
+        return input_checksum(path)
+    except (InputError, OSError):
+        return None
 
 
 @cache
@@ -61,12 +72,6 @@ def _dependencies() -> dict[str, str]:
         if not re.search(r"extra == .(slurm|sklearn)", requirement)
     ]
     return {name: found.version for name in wanted for found in metadata.distributions(name=name)}
-
-
-@cache
-def _file_checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _joint_checksum(files: Iterable[Path]) -> str:

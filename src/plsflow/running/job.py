@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from plsflow.errors import InputError
+from plsflow.running.ledger import Ledger
 from plsflow.running.state import CRASH, INPUT_FAULT, State, read_json
 
 
@@ -21,10 +21,9 @@ class Job:
     """A script's request, and its way of delivering results."""
 
     def __init__(self, request: Path) -> None:
-        self.request = request
-        self.state = State(request.absolute().parents[3])
+        self.request = request.absolute()
+        self.state = State(self.request.parents[3])
         self._asked = read_json(request)
-        self._written: list[Path] = []
         self.settings: dict[str, Any] = self._asked["settings"]
 
     @property
@@ -60,10 +59,9 @@ class Job:
     @contextmanager
     def delivering(self, destination: Path) -> Iterator[Path]:
         """A scratch folder. Its files move into the destination, if the block succeeds."""
-        self.state.scratch.mkdir(exist_ok=True)
-        with TemporaryDirectory(dir=self.state.scratch) as name:
-            scratch = Path(name)
+        with self.state.scratch_folder() as scratch:
             yield scratch
+            destination = destination.absolute()
             # Deepest first, so that a report never appears before its figures.
             files = sorted(scratch.rglob("*"), key=lambda file: -len(file.parts))
             moves = {f: destination / f.relative_to(scratch) for f in files if f.is_file()}
@@ -71,11 +69,7 @@ class Job:
                 raise RuntimeError(
                     "This job outlived its run, and a later run wants other results."
                 )
-            self._written += moves.values()
-            self.state.record(self.request, self._written)
-            for file, target in moves.items():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                file.replace(target)
+            Ledger(self.state.output, self.request.parent).deliver(self.request, moves)
 
     @property
     def _inputs(self) -> dict[str, str | None]:

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from plsflow.config.project import Project
 from plsflow.errors import InputError
 from plsflow.running.layout import PROFILES, SNAKEFILE
 from plsflow.running.outcome import tell_failure, tell_results
+from plsflow.running.plan import Plan
 from plsflow.running.planning import start_run
+from plsflow.running.replacing import drop_replaced, refuse_misread
 from plsflow.running.snakemake_adapter import Command, users_profile
 from plsflow.running.state import State
 
@@ -26,12 +29,22 @@ def launch(project: Project, cores: int | None, profile: str | None, more: Seque
     if not command.is_local:
         _check_paths_survive_submission(project.output)
 
-    plan = start_run(project)
-    here = Path.cwd()
-    if not command.run():
-        return tell_failure(plan, here)
+    refused = refuse_misread(project, leave_notice=not command.only_shows)
+    others = {name: dataset for name, dataset in project.datasets.items() if name not in refused}
+    status = _run(command, start_run(replace(project, datasets=others))) if others else 0
+    for name, fault in refused.items():
+        print(f"{name}: {fault}" if len(project.datasets) > 1 else fault, file=sys.stderr)
+    return status or (2 if refused else 0)
+
+
+def _run(command: Command, plan: Plan) -> int:
+    succeeded = command.run()
     if not command.only_shows:
-        tell_results(plan, here)
+        drop_replaced(plan)
+    if not succeeded:
+        return tell_failure(plan)
+    if not command.only_shows:
+        tell_results(plan)
     return 0
 
 

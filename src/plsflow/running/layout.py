@@ -1,6 +1,7 @@
 """Where things are: the workflow's own files, and the folders that users' names become."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,6 +14,8 @@ PACKAGE = Path(plsflow.__file__).parent
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 SNAKEFILE = ROOT / "Snakefile"
 PROFILES = ROOT / "workflow" / "profiles"
+# Snakemake moves into the output folder.
+_STARTED_IN = Path.cwd()
 
 INDEX = "index.html"
 REPORT = "report.html"
@@ -28,11 +31,22 @@ DELIVERABLES = (
     "scores.csv",
     "loadings.csv",
 )
-SUBFOLDERS = ("steps", "logs", "figures", "new_samples")
+STEPS = "steps"
+LOGS = "logs"
+NOT_CURRENT = "not_current"
+SUBFOLDERS = (STEPS, LOGS, NOT_CURRENT, "figures", "new_samples")
+NOTICE = "NOT_CURRENT.txt"
+KEPT = "kept"
 
 # What a file system, a shell on a cluster or Snakemake's own syntax would interpret.
 _UNSAFE = re.compile(r"""[\x00-\x1f\x7f/\\:*?"<>|{}\[\]$`'%,=;&!#~]|^[-. ]|[. ]$""")
 _LONGEST_BYTES = 100
+
+
+def shown(path: Path) -> str:
+    """A path as the user would type it."""
+    path = Path(os.path.normpath(path))
+    return str(path.relative_to(_STARTED_IN) if path.is_relative_to(_STARTED_IN) else path)
 
 
 def folder_name(name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from plsflow.errors import InputError
-from plsflow.running.layout import DELIVERABLES, INDEX, SUBFOLDERS
+from plsflow.running.layout import DELIVERABLES, INDEX, LOGS, STEPS, SUBFOLDERS
 from plsflow.running.state import State
 
 _MEND = "Move it, or choose another output folder."
@@ -23,15 +23,29 @@ def check_inputs_are_safe(inputs: Iterable[Path], output: Path, folders: set[str
 def check_results_are_ours(output: Path, folders: set[str]) -> None:
     """A file with the name of a result, in a folder that no run has used, is somebody else's."""
     state = State(output)
-    unused = [
-        output / folder
-        for folder in sorted(folders)
-        if not state.requests(folder).exists() and not (output / folder / "steps").exists()
-    ]
-    taken = [folder for folder in unused if folder.is_file()]
-    taken += [folder / name for folder in unused for name in DELIVERABLES]
-    if not state.folder.exists() and not any(output.glob("*/steps/data.nc")):
+    taken = []
+    for folder in (output / name for name in sorted(folders)):
+        if folder.is_file():
+            taken.append(folder)
+        elif not (state.requests(folder.name).exists() or _has_our_steps(folder)):
+            taken += [folder / name for name in DELIVERABLES]
+            taken += [*folder.glob(f"{STEPS}/**/*.nc"), *folder.glob(f"{LOGS}/**/*.log")]
+    if not (state.requests(INDEX).exists() or any(map(_has_our_steps, output.glob("*/")))):
         taken.append(output / INDEX)
     for path in taken:
         if path.exists():
             raise InputError(f"{path}: plsflow did not write this, and would replace it. {_MEND}")
+
+
+def _has_our_steps(folder: Path) -> bool:
+    """For results whose bookkeeping is gone: whether the first step's file says that we made it."""
+    data = folder / STEPS / "data.nc"
+    try:
+        if not data.is_file():
+            return False
+        import netCDF4
+
+        with netCDF4.Dataset(data) as file:
+            return '"plsflow"' in str(getattr(file, "provenance", ""))
+    except OSError:
+        return False

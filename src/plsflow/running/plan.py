@@ -1,11 +1,10 @@
 """The jobs of a run, fixed at its start. Jobs on a cluster read this, and never the config."""
 
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from plsflow.running.layout import INDEX
+from plsflow.running.ledger import Ledger
 from plsflow.running.state import State, read_json
 
 # The plan file doubles as Snakemake's config file, with this as its only key.
@@ -41,11 +40,17 @@ class Plan:
     def state(self) -> State:
         return State(self.output)
 
-    def remove_outdated(self) -> None:
-        """Clear away what killed jobs left, and results that this plan no longer asks for."""
-        shutil.rmtree(self.state.scratch, ignore_errors=True)
-        for folder in (*self.datasets, INDEX):
-            self.state.remove_outdated(folder)
+    def ledger(self, folder: str) -> Ledger:
+        return Ledger(self.output, self.state.requests(folder))
+
+    def delivered(self, folder: str, step: str) -> bool:
+        """Whether all of a dataset's jobs of this step have their files in place."""
+        ledger = self.ledger(folder)
+        return all(
+            ledger.delivered(ledger.folder / request)
+            for job, request in self.datasets[folder].requests.items()
+            if job.partition("/")[0] == step
+        )
 
     @classmethod
     def load(cls, output: Path) -> Self:

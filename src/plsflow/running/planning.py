@@ -11,23 +11,35 @@ from plsflow.config.model import Dataset
 from plsflow.config.project import Project
 from plsflow.errors import InputError
 from plsflow.running.fingerprints import software
-from plsflow.running.layout import INDEX, folder_names
+from plsflow.running.layout import INDEX, folder_name, folder_names
+from plsflow.running.ledger import Ledger
+from plsflow.running.origin import Origin
 from plsflow.running.ownership import check_inputs_are_safe, check_results_are_ours
 from plsflow.running.plan import PLAN_KEY, DatasetPlan, Plan
 from plsflow.running.requests import Request, dataset_requests
 from plsflow.running.state import State, write_whole
 
 
+def claim(project: Project) -> dict[str, Origin]:
+    """Lock the output folder, unless the results would replace something else."""
+    folders = set(folder_names(project.datasets, "datasets"))
+    named = [path for dataset in project.datasets.values() for path in _paths(dataset)]
+    check_inputs_are_safe([project.base / path for path in named], project.output, folders)
+    check_results_are_ours(project.output, folders)
+    State(project.output).lock()
+    origins = {name: Origin(project, name) for name in project.datasets}
+    for origin in origins.values():
+        origin.check_is_the_same()
+    return origins
+
+
 def start_run(project: Project, generated: Callable[[Path], bool] = lambda _: False) -> Plan:
     """Plan the project. `generated` tells which inputs another rule will make."""
-    base, output = project.base, project.output
-    folders = dict(zip(folder_names(project.datasets, "datasets"), project.datasets, strict=True))
-    inputs = [base / path for dataset in project.datasets.values() for path in _paths(dataset)]
-    check_inputs_are_safe(inputs, output, set(folders))
-    check_results_are_ours(output, set(folders))
-    state = State(output)
-    state.lock()
+    base, output, state = project.base, project.output, State(project.output)
+    for origin in claim(project).values():
+        origin.record()
 
+    folders = {folder_name(name): name for name in project.datasets}
     datasets = {}
     for folder, name in folders.items():
         dataset = project.datasets[name]
@@ -35,7 +47,7 @@ def start_run(project: Project, generated: Callable[[Path], bool] = lambda _: Fa
         datasets[folder] = DatasetPlan(
             name=name,
             requests=_post(state, folder, requests),
-            source_mb=_source_mb(dataset, base),
+            source_mb=source_mb(dataset, base),
             generated=[str(path) for path in _paths(dataset) if generated(path)],
         )
     reports = {folder: dataset.requests["report"] for folder, dataset in datasets.items()}
@@ -54,6 +66,8 @@ def _post(state: State, folder: str, requests: dict[str, Request]) -> dict[str, 
         names[job] = f"{job.partition('/')[0]}-{digest}.json"
         texts[names[job]] = text
     state.post(folder, texts)
+    for damaged in Ledger(state.output, state.requests(folder)).damaged():
+        state.repeat(damaged)
     return names
 
 
@@ -62,7 +76,8 @@ def _paths(dataset: Dataset) -> list[Path]:
     return [path.expanduser() for path in named]
 
 
-def _source_mb(dataset: Dataset, base: Path) -> float:
+def source_mb(dataset: Dataset, base: Path) -> float:
+    """The size of the input files, or 0 if one is missing."""
     with suppress(InputError, OSError):
         return sum(file.stat().st_size for file in dataset.resolved(base).input_files()) / 1e6
     return 0.0

@@ -11,9 +11,8 @@ from typing import Any
 
 from plsflow.analysis.options import ModelOptions
 from plsflow.config.model import Dataset
-from plsflow.errors import InputError
 from plsflow.readers.options import ReadOptions, Source
-from plsflow.running.fingerprints import input_checksum, software
+from plsflow.running.fingerprints import known_checksum, software
 from plsflow.running.layout import folder_names
 
 Request = dict[str, Any]
@@ -27,7 +26,10 @@ def dataset_requests(
     requests: dict[str, Request] = {}
 
     def checksums(paths: list[Path]) -> dict[str, str | None]:
-        return {str(path): None if generated(path) else _checksum(path, base) for path in paths}
+        return {
+            str(path): None if generated(path) else known_checksum(base / path.expanduser())
+            for path in paths
+        }
 
     def add(job: str, settings: dict[str, Any], **more: Any) -> None:
         step = job.partition("/")[0]
@@ -73,14 +75,6 @@ def dataset_requests(
 def recipe_folders(dataset: Dataset) -> list[str]:
     """The folder of each recipe, in the config's order."""
     return folder_names(dataset.recipes, "recipes")
-
-
-def _checksum(path: Path, base: Path) -> str | None:
-    try:
-        return input_checksum(base / path.expanduser())
-    except (InputError, OSError):
-        # Left for the job to report, so that the other datasets go on.
-        return None
 
 
 def _shards(count: int, size: int) -> Iterator[tuple[int, list[int]]]:

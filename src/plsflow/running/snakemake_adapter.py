@@ -33,6 +33,10 @@ class Host:
             update_config(keys, more)
         return keys
 
+    def outputs_due(self) -> list[Path]:
+        """Once the run has started: the files that Snakemake will delete and make again."""
+        return [Path(file) for job in self._workflow.dag.needrun_jobs() for file in job.output]
+
     def has_rule_for(self, path: Path) -> bool:
         return any(rule.is_producer(str(path)) for rule in self._workflow.rules)
 

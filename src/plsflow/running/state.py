@@ -1,11 +1,15 @@
-"""What plsflow keeps in OUTPUT/.plsflow: the lock, the requests, and what each job wrote."""
+"""What plsflow keeps in OUTPUT/.plsflow: the lock, the requests, and the jobs' messages."""
 
+import errno
 import fcntl
 import json
 import os
-from collections.abc import Iterable
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from plsflow.errors import InputError
@@ -35,6 +39,12 @@ class State:
         """Where jobs write until their files are whole, so that a killed job litters only here."""
         return self.folder / "scratch"
 
+    @contextmanager
+    def scratch_folder(self) -> Iterator[Path]:
+        self.scratch.mkdir(exist_ok=True)
+        with TemporaryDirectory(dir=self.scratch) as name:
+            yield Path(name)
+
     def requests(self, dataset_folder: str) -> Path:
         return self.folder / "requests" / dataset_folder
 
@@ -43,7 +53,9 @@ class State:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             descriptor = os.open(self.folder / "lock", os.O_WRONLY | os.O_CREAT, 0o666)
-        except (PermissionError, NotADirectoryError, FileExistsError) as error:
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise
             raise InputError(
                 f"{self.output}: cannot write results here ({error.strerror}). "
                 "Choose another output folder."
@@ -54,6 +66,13 @@ class State:
             raise InputError(
                 f"{self.output}: another run is using this folder. "
                 "Wait for it to end, or choose another output folder."
+            ) from None
+        except OSError as error:
+            raise InputError(
+                f"{self.output}: this file system cannot lock files ({error.strerror}), so two "
+                "runs could spoil each other's results. Choose an output folder on another disk "
+                "with --out, or ask its administrator to turn locks on (`flock` on Lustre, no "
+                "`nolock` on NFS)."
             ) from None
 
     def post(self, dataset_folder: str, texts: dict[str, str]) -> None:
@@ -70,27 +89,9 @@ class State:
         for name in texts.keys() - present:
             write_whole(folder / name, texts[name])
 
-    def record(self, request: Path, files: Iterable[Path]) -> None:
-        """Note, before they appear, the files that a request's job writes."""
-        names = [os.path.relpath(file, self.output) for file in files]
-        write_whole(request.with_suffix(WRITTEN), json.dumps(names))
-
-    def delivered(self, request: Path) -> bool:
-        """Whether the request's job has written all of its files."""
-        written = request.with_suffix(WRITTEN)
-        return written.exists() and all(
-            (self.output / name).exists() for name in read_json(written)
-        )
-
-    def remove_outdated(self, dataset_folder: str) -> None:
-        """Delete what was made under withdrawn requests, lest a failed run leave it standing."""
-        lists = sorted(self.requests(dataset_folder).glob(f"*{WRITTEN}"))
-        outdated = [file for file in lists if not file.with_suffix(".json").exists()]
-        current = {name for file in lists if file not in outdated for name in read_json(file)}
-        for file in outdated:
-            for name in set(read_json(file)) - current:
-                (self.output / name).unlink(missing_ok=True)
-            file.unlink()
+    def repeat(self, request: Path) -> None:
+        """Have a job redone. For that, Snakemake wants an input both newer and different."""
+        write_whole(request, json.dumps(read_json(request) | {"repeated": time.time()}))
 
     def messages(self, dataset_folder: str, kind: str) -> list[str]:
         """The distinct messages of the dataset's jobs that failed in this way."""
