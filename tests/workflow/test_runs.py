@@ -194,7 +194,7 @@ def test_spoilt_results_are_redone_and_an_edited_one_is_kept(project):
     assert steps_due(project) == Counter(AFTER_RECIPES)
     assert not (folder / "kept").exists()
 
-    assert "Kept: results/tiny/kept/predictions.csv" in run(project).stderr
+    assert "results/tiny/kept/predictions.csv" in run(project).stderr
     assert (folder / "kept/predictions.csv").read_text() == "my remarks"
     (folder / "kept/predictions.csv").unlink()
     assert checksums(folder) == before

@@ -138,6 +138,21 @@ def test_after_a_full_disk_the_same_command_gives_the_results_of_an_undisturbed_
     assert checksums(tmp_path / "recovered") == checksums(tmp_path / "clean")
 
 
+def test_a_disk_too_full_for_a_copy_leaves_the_last_good_results_in_place(tmp_path):
+    run(write_project(tmp_path), "--out", "before")
+    write_table(tmp_path / "tiny.csv", seed=1)
+    script = """
+        mkdir disk && mount -t tmpfs none disk && cp -a before/. disk
+        mount -o remount,size=$(($(du -sk disk | cut -f1) + 150))k disk
+        "$@" >&2; echo $?
+        cp -r disk after
+    """
+    command = [*PLSFLOW, "run", "config.yaml", "--out", "disk"]
+    done = call(["unshare", "--mount", "bash", "-c", script, "-", *command], tmp_path)
+    assert done.stdout == "1\n" and "No space left" in done.stderr
+    assert checksums(tmp_path / "after") == checksums(tmp_path / "before")
+
+
 def test_ncdump_and_snakemakes_own_report_take_the_results(tmp_path):
     run(write_project(tmp_path))
     for file in tmp_path.glob("results/tiny/**/*.nc"):

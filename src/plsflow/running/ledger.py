@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from plsflow.errors import listing
 from plsflow.running.layout import KEPT, STEPS, shown
 from plsflow.running.state import WRITTEN, read_json, write_whole
 
@@ -74,8 +75,12 @@ class Ledger:
     def keep_foreign(self, files: Iterable[Path]) -> None:
         """Copy aside whatever stands in the place of a result and may be somebody's work."""
         present = {f for f in files if self._is_result(f) and f.is_file() and f.stat().st_size}
-        for file in sorted(present.difference(self.intact(present))):
-            _keep(file)
+        copies = [
+            copy for file in sorted(present - {*self.intact(present)}) if (copy := _keep(file))
+        ]
+        if copies:
+            names = listing(map(shown, copies), most=3)
+            print(f"Kept copies of files that may hold your own work: {names}", file=sys.stderr)
 
     def remove_outdated(self) -> None:
         """Delete what was made under withdrawn requests, lest a failed run leave it standing."""
@@ -98,15 +103,13 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _keep(file: Path) -> None:
-    """Each version is kept once, under a name that replaces nothing."""
-    folder = file.parent / KEPT
-    folder.mkdir(exist_ok=True)
-    for number in count(1):
-        copy = folder / (file.name if number == 1 else f"{file.stem}-{number}{file.suffix}")
-        if not copy.exists():
-            shutil.copy2(file, copy)
-            print(f"{shown(file)} is not as plsflow left it. Kept: {shown(copy)}", file=sys.stderr)
-            return
+def _keep(file: Path) -> Path | None:
+    """Copy the file under a name that replaces nothing, unless this version is already kept."""
+    copy = file.parent / KEPT / file.name
+    numbers = count(2)
+    while copy.exists():
         if checksum(copy) == checksum(file):
-            return
+            return None
+        copy = copy.with_stem(f"{file.stem}-{next(numbers)}")
+    copy.parent.mkdir(exist_ok=True)
+    return Path(shutil.copy2(file, copy))

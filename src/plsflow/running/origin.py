@@ -34,8 +34,8 @@ class Origin:
                 self._before = read_json(self._record)
 
     def is_read_differently(self) -> bool:
-        """Whether the folder has a report, for which the data were read with other options."""
-        changed = bool(self._before) and self._before["reading"] != self._now["reading"]
+        """Whether the folder has a report, for which the data may have been read otherwise."""
+        changed = self._before.get("reading") != self._now["reading"]
         return changed and (self._folder / REPORT).exists()
 
     def check_is_the_same(self) -> None:

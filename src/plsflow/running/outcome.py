@@ -53,6 +53,7 @@ def _summaries(plan: Plan) -> dict[str, Any]:
         dataset.name: read_json(plan.output / folder / SUMMARY)
         for folder, dataset in plan.datasets.items()
         if plan.delivered(folder, "report")
+        and plan.ledger(folder).intact([plan.output / folder / SUMMARY])
     }
 
 

@@ -22,7 +22,7 @@ def refuse_misread(project: Project, leave_notice: bool) -> dict[str, str]:
         dataset = project.datasets[name]
         if origin.is_read_differently() and source_mb(dataset, project.base) < _LARGEST_CHECKED_MB:
             # Imported here, since most runs need not wait for xarray.
-            from plsflow.analysis.ingest import ingest
+            from plsflow.stages.ingest import ingest
 
             try:
                 ingest(dataset.resolved(project.base), dataset.seed)
