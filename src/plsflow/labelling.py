@@ -1,13 +1,18 @@
 """Between axes and xarray coordinates."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import xarray as xr
 
 from plsflow.labels import Labels, plain
 from plsflow.preprocessing.axis import Axis
+
+# Checking a config imports this module, and should not wait for xarray.
+if TYPE_CHECKING:
+    import xarray as xr
 
 Variables = dict[str, tuple[tuple[str, ...], Any]]
 
@@ -23,6 +28,8 @@ def labelled(
             coordinates |= {_prefix(dim) + k: (dim, values) for k, values in given.extras.items()}
         else:
             coordinates[dim] = (dim, given)
+    import xarray as xr
+
     return xr.Dataset(variables, coordinates, attrs)
 
 

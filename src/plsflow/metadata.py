@@ -1,10 +1,14 @@
 """Notes and structured facts on a dataset, in attributes that NetCDF can hold."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import xarray as xr
+# Checking a config imports this module, and should not wait for xarray.
+if TYPE_CHECKING:
+    import xarray as xr
 
 
 def facts(dataset: xr.Dataset) -> dict[str, Any]:

@@ -5,17 +5,26 @@ attribute. A record inside another lends its field's name to its variables as a 
 An `xarray.Variable` stays on disk until its values are asked for.
 """
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self, dataclass_transform, get_args, get_type_hints
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Self,
+    dataclass_transform,
+    get_args,
+    get_type_hints,
+)
 
 import numpy as np
-import xarray as xr
 
-from plsflow import storage
 from plsflow.labelling import Variables, axis_of, labelled
 from plsflow.labels import Labels, plain
 from plsflow.metadata import facts
@@ -23,6 +32,10 @@ from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Chain
 from plsflow.preprocessing.recipes import one_chain
 from plsflow.solvers.arrays import Array, Mask
+
+# Checking a config imports this module, and should not wait for xarray.
+if TYPE_CHECKING:
+    import xarray as xr
 
 
 class Dims:
@@ -54,7 +67,7 @@ class Record:
     """A frozen dataclass that can be stored. Files know it by its class's name."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
-    _kinds: ClassVar[dict[str, type["Record"]]] = {}
+    _kinds: ClassVar[dict[str, type[Record]]] = {}
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True)(cls)
@@ -81,6 +94,8 @@ class Record:
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        from plsflow import storage
+
         with storage.open_groups(path) as groups:
             return cls.from_groups(groups)
 
@@ -108,6 +123,8 @@ class _Packed:
         self.apart: dict[str, Record] = {}
 
     def pack(self, value: Any, name: str, dims: Dims | None) -> Any:
+        import xarray as xr
+
         if value is not None and isinstance(dims, Coordinate):
             self.labels[dims.names[0]] = value
             return {"@axis" if isinstance(value, Axis) else "@variable": dims.names[0]}
