@@ -13,6 +13,7 @@ import plsflow
 from plsflow.methods import METHODS
 from plsflow.solvers.arrays import reciprocal
 from plsflow.solvers.engine import Batch, Columns, held_out, pls_paths
+from plsflow.solvers.symmetric import leading_eigenpairs
 from plsflow.validation.partitions import Schedule
 
 PROMISE = 1e-7
@@ -176,3 +177,11 @@ def test_nested_folds_that_share_training_sets_equal_refitting(method):
     refit = oracle.refit(method, X, Y, ~np.isin(outer, [2, 6]), outer == 6, 8)
     predicted = found[..., schedule.entries[3, outer == 6]].mT
     assert (np.abs(predicted - refit) / Y.std(axis=0)).max() < PROMISE
+
+
+@pytest.mark.parametrize("copies", [1, 2, 8])
+def test_leading_eigenvalues_are_all_found_even_if_they_repeat(copies):
+    values = 0.8 ** np.sort([*range(300), *[6] * (copies - 1)])
+    found, vectors = leading_eigenpairs(np.diag(values), 12)
+    np.testing.assert_allclose(found, values[:12], rtol=1e-12)
+    np.testing.assert_allclose(vectors.T * values @ vectors, np.diag(found), atol=1e-12)

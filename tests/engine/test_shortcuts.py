@@ -19,6 +19,7 @@ from plsflow.solvers.engine.mlr_closed import ClosedForm
 from plsflow.solvers.engine.normal_equations import Systems
 from plsflow.solvers.engine.pcr_secular import Secular
 from plsflow.solvers.engine.shared_gram import SharedGram
+from plsflow.solvers.symmetric import leading_eigenpairs
 
 
 def shared_gram_kind(grams, _):
@@ -133,3 +134,10 @@ def test_interval_pls_takes_grams_alone_if_tall_and_rows_if_wide(monkeypatch, sh
         monkeypatch.setattr(kind, name, noted)
     plsflow.fit(*mixtures(*shape), recipe=[*before, {"select_intervals": {"max_components": 5}}])
     assert used == {owner}
+
+
+def test_a_few_eigenvectors_of_a_large_matrix_are_found_without_the_others(monkeypatch):
+    X, _ = mixtures(400, 300)
+    expected = np.linalg.svd(X, compute_uv=False)[:21] ** 2
+    monkeypatch.delattr(np.linalg, "eigh")
+    np.testing.assert_allclose(leading_eigenpairs(X.T @ X, 21)[0], expected, rtol=1e-8)

@@ -29,11 +29,21 @@ def solver_for(gram: Array) -> Callable[[Array], Array] | None:
 
 def leading_eigenpairs(gram: Array, count: int) -> tuple[Array, Array]:
     """The largest eigenvalues, falling, and their vectors as columns."""
-    size = len(gram)
-    if size <= LARGE:
-        values, vectors = np.linalg.eigh(gram)
-    else:
-        from scipy.linalg import eigh
-
-        values, vectors = eigh(gram, subset_by_index=(size - count, size - 1), check_finite=False)
+    found = _by_lanczos(gram, count) if len(gram) > max(LARGE, 5 * count) else None
+    values, vectors = found or np.linalg.eigh(gram)
     return values[::-1][:count], vectors[:, ::-1][:, :count].copy()
+
+
+def _by_lanczos(gram: Array, count: int) -> tuple[Array, Array] | None:
+    """None if it may have missed one, as it can where eigenvalues repeat."""
+    from scipy.sparse.linalg import ArpackError, eigsh
+
+    start = np.random.default_rng(0).standard_normal(len(gram))
+    try:
+        values, vectors = eigsh(gram, count, which="LA", v0=start, maxiter=50)
+    except ArpackError:
+        return None
+    # All that is left of the matrix must lie below the last eigenvalue but one.
+    margin = vectors * values @ vectors.T - gram
+    margin[np.diag_indices_from(margin)] += values[:2].mean()
+    return (values, vectors) if solver_for(margin) else None
