@@ -86,15 +86,18 @@ class ClosedForm:
         folds, (y_mean, fit, residuals) = self.batch.folds, self._whole_fit
         left = folds.left_out[fold]
         left = left[folds.weights[left] > 0]
-        out, magnification = self.basis[left], 0.0
+        magnification = 0.0
         least = max(1e-6, (self.blur / GUARD) ** 2 / 1e4)
-        if len(out) > out.shape[1]:
-            # What the training rows keep of each direction's length.
-            remaining = self._grams.sums(np.array([fold]))[0][0]
-            if solver_for(remaining - least * np.eye(len(remaining))) is None:
+        if len(left) > self.basis.shape[1]:
+            # What the training rows keep of each direction's length, and of the residuals.
+            grams, cross, x, y = self._grams.sums(np.array([fold]))
+            solve = solver_for(grams[0])
+            if not solve or not solver_for(grams[0] - least * np.eye(len(fit))):
                 return None
-            fit = fit - np.linalg.solve(remaining, out.T @ residuals[left])
-        elif len(out):
+            y_sums = y.count * (y.mean + self._grams.batch.y.shift)
+            fit = fit + solve(cross[0].T + x.mean.T * y_sums)
+        elif len(left):
+            out = self.basis[left]
             remains, turn = np.linalg.eigh(np.eye(len(out)) - out @ out.T)
             lost, directions = remains < 1e-13, out.T @ turn
             if remains[~lost].min(initial=1) < least or (lost.any() and self.batch.scaled):
@@ -110,9 +113,9 @@ class ClosedForm:
 
     @cached_property
     def _grams(self) -> FoldGrams:
-        """Of the basis, whose rows are weighted already."""
+        """Of the basis and the residuals, whose rows are weighted already."""
         folds = replace(self.batch.folds, weights=np.ones(len(self.basis)))
-        return FoldGrams(Batch(Orthogonal(self.basis), Columns(self.basis[:, :1]), folds, 1))
+        return FoldGrams(Batch(Orthogonal(self.basis), Columns(self._whole_fit[2]), folds, 1))
 
     @cached_property
     def _inverse_size(self) -> float:
