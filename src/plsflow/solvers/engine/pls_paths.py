@@ -66,24 +66,31 @@ def _by_shortcut(batch: Batch, path: Path, out: Array) -> Index:
     grams = FoldGrams(batch) if path == "fold_grams" else SharedGram(batch)
     size, rows = batch.x.raw.shape[1], int(batch.folds.left_out.sizes.max())
     cells = 2 * batch.targets * batch.components * (size + rows) + size * rows
+    folds, fewest = np.arange(len(batch.folds)), 1
     if path == "fold_grams":
-        cells += size**2
-    parts = _parts(batch, np.arange(len(batch.folds)), cells, path == "shared_gram")
-    return np.concatenate(on_all_cores(lambda f: f[~gram_path.predict(grams, f, out)], parts))
+        cells, fewest = cells + size**2, min(5, len(folds) // workers())
+    elif path == "shared_gram":
+        fewest = _EFFICIENT_COLUMNS // batch.targets
+
+    def distrusted(part: Index) -> Index:
+        return part[~gram_path.predict(grams, part, out)]
+
+    # On a diagonal with few rows every operation is short, and threads would only trade the GIL.
+    short = path == "principal_scores" and batch.targets * rows * size < 20_000
+    each = map if short else on_all_cores
+    return np.concatenate([*each(distrusted, _parts(batch, folds, cells, fewest))])
 
 
 def _by_stable_form(batch: Batch, folds: Index, out: Array, simpls: bool) -> None:
     cells = batch.targets * (batch.components + 4 * batch.joint) * sum(batch.x.raw.shape)
-    parts = _parts(batch, folds, cells, shared=True)
+    parts = _parts(batch, folds, cells, _EFFICIENT_COLUMNS // batch.targets)
     on_all_cores(lambda part: stable_path.predict(batch, part, out, simpls), parts)
 
 
-def _parts(batch: Batch, folds: Index, cells_per_fold: int, shared: bool) -> list[Index]:
-    """Folds of like size, as many as fit the cache, or more if they have a `shared` matrix."""
-    size = _CACHED_CELLS // cells_per_fold
-    if shared:
-        size = max(size, min(_EFFICIENT_COLUMNS // batch.targets, _MOST_CELLS // cells_per_fold))
-    count = -(-len(folds) // max(size, 1))
+def _parts(batch: Batch, folds: Index, cells_per_fold: int, fewest: int) -> list[Index]:
+    """Folds of like size: as many as fit the cache, but at least `fewest` if memory allows."""
+    size = max(1, _CACHED_CELLS // cells_per_fold, min(fewest, _MOST_CELLS // cells_per_fold))
+    count = -(-len(folds) // size)
     if count > 1:
         count += -count % workers()
     by_size = folds[np.argsort(batch.folds.left_out.sizes[folds], kind="stable")]
