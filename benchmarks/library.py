@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import peers
 import xarray as xr
-from measuring import disagreement, duration, peak_megabytes, row, spectra, table, timed
+from measuring import cpu_time, disagreement, duration, peak_megabytes, row, spectra, table, timed
 from sklearn.cross_decomposition import PLSRegression
 
 import plsflow
@@ -38,6 +38,7 @@ SHUFFLES = 999
 OTHER_SHAPES = [
     (40, 12, 1, 5, 10),
     (120, 3000, 3, 12, 5),
+    (260, 1400, 1, 15, 7),
     (3000, 1500, 1, 15, 5),
     (30_000, 40, 2, 10, 20),
 ]
@@ -113,6 +114,33 @@ def real_tables():
 
 def other_tables():
     _against_ikpls("Real tables and other shapes", [*real_tables(), *_simulated(OTHER_SHAPES)])
+
+
+def floor_of_products():
+    """Few folds need two products with X for each component, or else one Gram matrix."""
+    columns = "case", "plsflow", "the products alone", "X'X or XX' alone", "ikpls", "ratio"
+    table("Autoscaled PLS beside its matrix products (CPU time, one thread)", *columns)
+    for _, X, Y, components, folds in _simulated(OTHER_SHAPES[2:4]):
+        labels, short = np.arange(len(X)) % folds, min(X, X.T, key=len)
+        calls = (
+            partial(plsflow.cross_validate, X, Y, "pls", components, labels, recipe=["autoscale"]),
+            partial(_thin_products, X, folds, components),
+            partial(np.matmul, short, short.T),
+            partial(
+                peers.ikpls_settings(np.inf)["loop, algorithm 1"],
+                *(X, Y, components, labels, True, np.inf),
+            ),
+        )
+        ours, products, gram, theirs = (cpu_time(call, fewest=3)[0] for call in calls)
+        # No XX' serves two folds, since each scales the columns in its own way.
+        gram *= folds if short is X else 1
+        times = map(duration, (ours, products, gram, theirs))
+        row(_name(X, Y, components, folds), *times, f"{theirs / ours:.1f}")
+
+
+def _thin_products(X, folds, components):
+    scores, weights = (np.ones((length, folds)) for length in X.shape)
+    return [(X.T @ scores, X @ weights) for _ in range(components)]
 
 
 def pcr_and_mlr():

@@ -5,6 +5,7 @@ import tracemalloc
 
 import netCDF4
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 
 def spectra(samples, variables, responses=1, draw=0):
@@ -45,6 +46,17 @@ def timed(work, budget=1.0):
         result = work()
         shortest = min(shortest, time.perf_counter() - start)
     return shortest, result
+
+
+def cpu_time(work, budget=0.5, fewest=1):
+    """The shortest CPU time on one thread, of as many runs as fit the budget, and the result."""
+    times = []
+    with threadpool_limits(1):
+        while sum(times) < budget or len(times) < fewest:
+            start = time.process_time()
+            result = work()
+            times.append(time.process_time() - start)
+    return min(times), result
 
 
 def peak_megabytes(work):

@@ -5,7 +5,6 @@ Usage: python benchmarks/selection.py [--times]   (--times leaves out the studie
 
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -13,10 +12,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from library import real_tables
-from measuring import duration, row, spectra, table
+from measuring import cpu_time, duration, row, spectra, table
 from peers import ikpls_settings
 from sklearn.cross_decomposition import PLSRegression
-from threadpoolctl import threadpool_limits
 
 import plsflow
 from plsflow.preprocessing.recipes import STEPS
@@ -30,17 +28,6 @@ INTERVAL_SHAPES = [
     *((60, 401), (200, 1000), (1000, 400), (5000, 200)),
     *((100, 3000), (200, 5000), (500, 2000), (1000, 4000)),
 ]
-
-
-def cpu_time(work, budget=0.5, fewest=1):
-    """The shortest CPU time on one thread, of as many runs as fit the budget, and the result."""
-    times = []
-    with threadpool_limits(1):
-        while sum(times) < budget or len(times) < fewest:
-            start = time.process_time()
-            result = work()
-            times.append(time.process_time() - start)
-    return min(times), result
 
 
 def analysed(X, y, recipe, permutations):

@@ -14,6 +14,7 @@ import selection
 SECTIONS = {
     "pls": library.pls_cross_validation,
     "tables": library.other_tables,
+    "floor": library.floor_of_products,
     "linear": library.pcr_and_mlr,
     "search": library.nesting_and_permutations,
     "batches": library.many_folds_and_shuffles,
