@@ -36,7 +36,7 @@ def test_a_saved_dataset_reads_back_the_same(write, tmp_path, text):
     data.to_netcdf(tmp_path / "saved.nc")
     xr.testing.assert_identical(read(tmp_path / "saved.nc"), data)
     one = read(tmp_path / "saved.nc", responses="kind")
-    xr.testing.assert_equal(one, data.sel(response=["kind"]))
+    xr.testing.assert_equal(one.drop_sel(fact="y"), data.sel(response=["kind"]))
     assert facts(one)["has_ids"] == facts(data)["has_ids"]
 
 

@@ -118,7 +118,7 @@ def test_spectra_in_columns_are_turned(write, curves):
 
 def test_a_process_in_time_order_is_not_turned(write):
     rows = [[10 * t + 200, round(np.sin(t / 9), 3), round(np.cos(t / 7), 3)] for t in range(80)]
-    assert read(write([["time", "flow", "level"], *rows])).X.shape == (80, 3)
+    assert read(write([["time", "flow", "level"], *rows])).X.shape == (80, 2)
 
 
 def test_a_table_sorted_by_concentration_is_not_turned(write):

@@ -40,7 +40,14 @@ def reading_options(command: _Command) -> _Command:
         click.option(
             "--ignore", multiple=True, metavar="COLUMN", help="A column that is not a predictor."
         ),
-        click.option("--group", metavar="COLUMN", help="Rows of one group stay in one fold."),
+        click.option("--exclude", multiple=True, metavar="ID", help="A sample to leave out."),
+        click.option(
+            "--group",
+            metavar="COLUMN",
+            help="Rows of one group stay in one fold. Also a part of the id, as '{group}_*', or "
+            "false if the rows are independent.",
+        ),
+        click.option("--time", metavar="COLUMN", help="When each sample was taken, or false."),
         click.option("--test", metavar="COLUMN=VALUE", help="The rows that form the test set."),
         settings_option,
     ]
@@ -52,6 +59,7 @@ def reading_options(command: _Command) -> _Command:
 def dataset_keys(settings: Sequence[str], test: str | None, **flags: Any) -> dict[str, Any]:
     """The flags that were given, as the keys of a dataset in the config."""
     keys = {key: value for key, value in flags.items() if value}
+    keys |= {key: False for key in ("group", "time") if keys.get(key, "").casefold() == "false"}
     if test:
         column, value = _halves(test, "--test", "set=test")
         keys["test"] = {"column": column, "value": value}

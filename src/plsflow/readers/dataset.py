@@ -8,15 +8,16 @@ import pandas as pd
 import xarray as xr
 
 from plsflow.errors import InputError, counted, listing, suggestion
-from plsflow.metadata import attributes
+from plsflow.metadata import annotate, attributes
 from plsflow.readers import labels, limits
 from plsflow.readers.formats import opening
 from plsflow.readers.layout.ids import unique_names
 from plsflow.readers.notation import folded
-from plsflow.readers.options import ReadOptions
+from plsflow.readers.options import TIME_OF_COURSES, ReadOptions
 from plsflow.readers.roles import combining, joining
 from plsflow.readers.roles.lab import load_lab, named_columns
 from plsflow.readers.roles.samples import Samples, read_samples
+from plsflow.readers.roles.times import without_gaps
 from plsflow.readers.table import Expected
 
 _CHECKED_CELLS = 2_000_000
@@ -30,7 +31,9 @@ def build(options: ReadOptions) -> xr.Dataset:
     lab = load_lab(options)
     table = opening.load(options, Expected(named_columns(options)), options.named_paths())
     untouched = not options.model_dump(exclude_defaults=True).keys() - {"file", "responses"}
-    implied = {key: value for key, value in table.implied.items() if not getattr(options, key)}
+    implied = {
+        key: value for key, value in table.implied.items() if getattr(options, key) in (None, [])
+    }
     if lab is not None:
         implied.pop("responses", None)
     options = options.model_copy(update=implied)
@@ -48,7 +51,9 @@ def build(options: ReadOptions) -> xr.Dataset:
     if lab is not None:
         samples.notes += lab.notes + joining.unused(lab, samples.lab_rows)
     _check_samples(samples, options)
-    dataset = assemble(samples)
+    dataset = annotate(assemble(samples), excluded=options.exclude)
+    if options.group is False:
+        dataset = annotate(dataset, independent=True)
     # A dataset that plsflow saved still tells how its original file was understood.
     return dataset.assign_attrs(saved) if untouched else dataset
 
@@ -84,6 +89,13 @@ def assemble(samples: Samples) -> xr.Dataset:
     for role, values in samples.roles.items():
         coords[role] = ("sample", values if role in ("test", "weight") else values.astype(str))
     coords |= {name: ("variable", values) for name, values in matrix.coords.items()}
+    coords["fact"] = np.array(list(samples.facts.texts), str)
+    layout, timed = samples.layout, {}
+    # The variables of time courses have a coordinate `time` of their own.
+    if samples.times and "time" not in matrix.coords:
+        times, remarks = without_gaps(samples.times)
+        coords["time"], notes = ("sample", times), notes + remarks
+        layout, timed = [*layout, ["Times", samples.times.origin]], {"time": samples.times.origin}
     dims = ("sample", "variable")
     if isinstance(matrix.values, np.ndarray):
         predictors = xr.Variable(dims, np.ascontiguousarray(matrix.values, float))
@@ -95,12 +107,17 @@ def assemble(samples: Samples) -> xr.Dataset:
         has_ids=samples.has_ids,
         spectral=matrix.spectral,
         file=samples.file.partition(', sheet "')[0],
-        layout=samples.layout,
+        layout=layout,
         classes=classes,
+        bookkeeping=samples.facts.bookkeeping,
+        **timed,
     )
     # Y carries its classes itself, so that `fit(data.X, data.Y)` does not regress on their codes.
     Y = (("sample", "response"), responses, {"classes": json.dumps(classes)} if classes else {})
-    return xr.Dataset({"X": predictors, "Y": Y}, coords, known)
+    columns = list(samples.facts.texts.values())
+    texts = np.column_stack(columns) if columns else np.empty((len(ids), 0), str)
+    variables = {"X": predictors, "Y": Y, "sample_facts": (("sample", "fact"), texts)}
+    return xr.Dataset(variables, coords, known)
 
 
 def _check_responses(options: ReadOptions) -> None:
@@ -134,7 +151,11 @@ def _check_samples(samples: Samples, options: ReadOptions) -> None:
             known = suggestion(name, samples.ids[:10_000])
             raise InputError(f'{file}: no sample has the id "{name}" in `exclude`. {known}')
     if options.exclude:
-        samples.notes.append(f"Left out by `exclude`: {listing(options.exclude, 50)}.")
+        told = [f'"{name}"' + (f" ({why})" if why else "") for name, why in options.exclude.items()]
+        more = f" and {len(told) - 50:,} more" if len(told) > 50 else ""
+        samples.notes.append(f"Left out by `exclude`: {', '.join(told[:50])}{more}.")
+    if options.time and "time" in samples.matrix.coords:
+        raise InputError(f"{file}: {TIME_OF_COURSES}")
     if "test" in samples.roles and samples.roles["test"].all():
         raise InputError(f"{file}: `test` marks every sample, so none is left to fit. Correct it.")
 

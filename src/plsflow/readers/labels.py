@@ -1,5 +1,6 @@
 """Columns read as labels or as responses."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from plsflow.errors import InputError, listing, suggestion
 from plsflow.labels import spell
 from plsflow.readers.notation import Flags, Floats, Notation, Texts, folded
+from plsflow.readers.options import GROUP_MARK
 from plsflow.readers.table import Table
 
 Response = npt.NDArray[Any]
@@ -23,6 +25,23 @@ def labels_of(table: Table, column: int) -> Texts:
     codes, distinct = pd.factorize(texts)
     first: dict[str, str] = {}
     return np.array([first.setdefault(folded(text), text) for text in distinct], object)[codes]
+
+
+def id_parts(file: str, ids: Texts, pattern: str) -> Texts:
+    """The part of each id that a pattern such as "{group}_*" marks, or else the whole id."""
+    before, _, after = (
+        re.escape(part).replace(r"\*", ".*?").replace(r"\?", ".")
+        for part in pattern.partition(GROUP_MARK)
+    )
+    matcher = re.compile(f"{before}(.+){after}", re.IGNORECASE)
+    matches = [matcher.fullmatch(name) for name in ids]
+    if not any(matches):
+        raise InputError(
+            f'{file}: no id is like "{pattern}", as `group` asks. The ids are {listing(ids, 3)}. '
+            "Write {group} for the part that replicates share, and * for any other text."
+        )
+    parts = [match[1] if match else name for match, name in zip(matches, ids, strict=True)]
+    return np.array(parts, object)
 
 
 def weights_of(table: Table, column: int) -> Floats:

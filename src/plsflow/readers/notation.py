@@ -44,6 +44,11 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def name_words(name: str) -> str:
+    """A column's name as plain words: "run order" for RunOrder, run_order and "Run order #"."""
+    return " ".join(re.findall(r"[^\W_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+
+
 def plain_signs(text: str) -> str:
     """Text with the typographer's minus, spaces and apostrophe made plain."""
     return text if text.isascii() else text.translate(_TYPOGRAPHY)

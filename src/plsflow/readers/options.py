@@ -13,6 +13,30 @@ AXIS_TOLERANCE = 0.05
 # YAML reads a cell typed as `true` as a boolean.
 _Cell = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, bool) else v)]
 _Share = Annotated[float, Field(gt=0, lt=1)]
+GROUP_MARK = "{group}"
+TIME_OF_COURSES = (
+    "`time` orders whole samples, and cannot be used with time courses. Remove it. "
+    "The times of a long table are named under `long`, as in `long: {time: minutes}`."
+)
+
+
+def _with_reasons(given: object) -> object:
+    """One id, a list of ids or a mapping, as a mapping from each id to its reason."""
+    reasons: dict[object, object] = {}
+    for entry in given if isinstance(given, list | tuple) else [given]:
+        if isinstance(entry, list):
+            raise ValueError("list the ids, as in [a17, a40], or write {a17: spilled}.")
+        reasons |= entry if isinstance(entry, dict) else {entry: ""}
+    return {name: reason or "" for name, reason in reasons.items()}
+
+
+_Reasons = Annotated[
+    dict[str, str],
+    BeforeValidator(
+        _with_reasons,
+        json_schema_input_type=str | list[str | dict[str, str | None]] | dict[str, str | None],
+    ),
+]
 
 
 class ColumnRange(Settings):
@@ -139,18 +163,29 @@ class ReadOptions(Source):
     """The sheet with the responses, in `response_file` or else in `file`."""
     classes: OneOrMore[str] = Field(default=[])
     """Responses whose numbers are the labels of classes."""
-    group: str | None = None
-    """A column whose equal values keep rows together in one fold."""
+    group: str | Literal[False] | None = None
+    """A column, or a part of the id as in "{group}_*", whose equal values keep rows in one fold.
+
+    false says that the rows are independent. Default: replicates are detected.
+    """
+    time: str | Literal[False] | None = None
+    """The column that says when each sample was taken, or false for none. Default: detected."""
     fold: str | None = None
     """A column of fold labels for cross-validation."""
     weights: str | None = None
     """A column of sample weights. They are frequencies: 2 counts a row twice, and 0 not at all."""
     test: HeldOut | None = None
     """The test set, which takes no part in fitting or choosing the model."""
-    exclude: OneOrMore[str] = Field(default=[])
-    """Ids of samples to leave out."""
+    exclude: _Reasons = Field(default={})
+    """Samples to leave out: a list of ids, or each id with its reason."""
     blocks: dict[str, SourceOrPath] = Field(default={})
     """More predictor files by name, joined by sample id: each a path, or `file` and its layout."""
+
+    @model_validator(mode="after")
+    def _time_is_the_samples(self) -> Self:
+        if self.time and (self.long or self.wide):
+            raise ValueError(TIME_OF_COURSES)
+        return self
 
     def resolved(self, base: Path) -> Self:
         """A copy with every path made absolute against base."""

@@ -129,6 +129,18 @@ class Table:
             ids=None if self.ids is None else self.ids[run],
         )
 
+    def aligned(self, rows: Indices) -> "Table":
+        """These rows, with an empty one for each -1."""
+        table, absent = self.take(np.maximum(rows, 0)), rows < 0
+        if not absent.any():
+            return table
+        return replace(
+            table,
+            numbers=np.where(absent[:, None], np.nan, table.numbers),
+            words=table.words & ~absent[:, None],
+            text=lambda column: np.where(absent, "", table.text(column)),
+        )
+
     def find(self, name: str) -> int | None:
         """The column with this name, in any letter case unless the case tells two apart."""
         found = self._by_folded_name.get(folded(name), [])

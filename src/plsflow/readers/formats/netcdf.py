@@ -188,6 +188,9 @@ def _columns(
     for name, variable in dataset.variables.items():
         if variable.dims == (along,) and name not in skipped:
             yield str(name), variable.values
+        elif name == "sample_facts" and variable.dims == (along, "fact"):
+            facts_by_name = zip(as_texts(dataset["fact"].values), variable.values.T, strict=True)
+            yield from (pair for pair in facts_by_name if pair[0] not in dataset.variables)
         elif name == "Y" and variable.ndim == 2 and along in variable.dims:
             responses = dataset["Y"].transpose(along, ...)
             names = as_texts(responses[responses.dims[1]].values)
@@ -203,10 +206,11 @@ def _implied(dataset: xr.Dataset, columns: list[str], expected: Expected) -> dic
     implied: dict[str, Any] = {role: role for role in ("group", "fold") if role in columns}
     if "weight" in dataset.coords and "plsflow" in dataset.attrs:
         implied["weights"] = "weight"
+    if "time" in facts(dataset) and "time" in columns:
+        implied["time"] = "time"
     if "Y" in dataset:
-        implied["responses"] = [
-            name for name in columns if name not in dataset.variables or name == "Y"
-        ]
+        others = {*dataset.variables, *(dataset["fact"].values if "fact" in dataset else ())}
+        implied["responses"] = [name for name in columns if name not in others or name == "Y"]
         implied["classes"] = list(facts(dataset).get("classes", {}))
     if "test" in columns and "test" in dataset and "test" not in map(folded, expected.names):
         # NetCDF has no booleans, so other programs write the flag as 0 and 1.

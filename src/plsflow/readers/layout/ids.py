@@ -18,6 +18,7 @@ _COUNTER_NAME = re.compile(
     r"(#|no|nr|n°|num|number|index|idx|row|obs|observation|run|code|unnamed: 0)\.?"
     r"|.*[ _.-](id|no|nr)\.?|id[ _.-].*"
 )
+_INDIVIDUAL = re.compile(r"animal|donor|mouse|rat|cow|participant|volunteer|individual|person")
 # As in "batchid", but not "acid" or "lipid". Trusted only for the first column.
 _RUN_TOGETHER = re.compile(r".{3,}(?<!ac)(?<!lip)(?<!sol)(?<!qu)(?<!flu)(?<!o)(?<!ox)id")
 
@@ -40,7 +41,8 @@ def is_identifier(table: Table, column: int) -> bool:
     joined = (
         _RUN_TOGETHER.fullmatch(folded(name)) if column == 0 else re.search("[a-z]I[Dd]$", name)
     )
-    return bool(padded or joined or _COUNTER_NAME.fullmatch(folded(name)))
+    named = _COUNTER_NAME.fullmatch(folded(name)) or _INDIVIDUAL.fullmatch(folded(name))
+    return bool(padded or joined or named)
 
 
 def is_counter(table: Table, column: int) -> bool:
@@ -61,7 +63,8 @@ def identified(
         column = _id_column(table, taken, labels) if name is None and table.ids is None else None
     if column is not None:
         origin = f'column "{table.names[column]}"' if table.names[column] else "the unnamed column"
-        return replace(table, ids=_read_ids(table, column)), {column}, origin
+        ids, parts = _read_ids(table, column), [*table.id_parts, table.names[column]]
+        return replace(table, ids=ids, id_parts=parts), {column}, origin
     if name is False or table.ids is None:
         return replace(table, ids=None), set(), "none, so the samples are numbered from 1"
     if (blank := table.ids == "").any():

@@ -10,11 +10,13 @@ from plsflow.labels import Labels
 from plsflow.readers.axis import nearest
 from plsflow.readers.formats import opening
 from plsflow.readers.notation import Floats, Indices, folded
-from plsflow.readers.options import HeldOut, ReadOptions
+from plsflow.readers.options import GROUP_MARK, HeldOut, ReadOptions
 from plsflow.readers.roles import joining
 from plsflow.readers.roles.lab import load_joined, named_columns
 from plsflow.readers.roles.predictors import read_predictors
+from plsflow.readers.roles.sample_facts import facts_in, stacked_facts
 from plsflow.readers.roles.samples import Samples, read_samples, stand_in_labels
+from plsflow.readers.roles.times import Times
 from plsflow.readers.table import Expected, Matrix, Table
 
 _NO_TIME_COURSE = {"signal": "", "time": np.nan, "feature": ""}
@@ -71,7 +73,16 @@ def with_test_file(
         notes=notes,
         excluded=train.excluded | held.excluded,
         lab_rows=np.r_[train.lab_rows, held.lab_rows],
+        facts=stacked_facts([train.facts, held.facts], [len(train.ids), len(held.ids)]),
+        times=_stacked_times(train, held),
     )
+
+
+def _stacked_times(first: Samples, second: Samples) -> Times | None:
+    if first.times is None:
+        return None
+    later = second.times.values if second.times else np.full(len(second.ids), np.nan)
+    return replace(first.times, values=np.r_[first.times.values, later])
 
 
 def _read_test_file(
@@ -94,7 +105,9 @@ def _read_test_file(
         )
     # Test rows are in no fold, so their file needs none of these columns.
     labelled = {"group": options.group, "fold": options.fold, "weights": options.weights}
-    absent = [role for role, name in labelled.items() if name and not table.found([name])]
+    labelled["time"] = options.time
+    labelled = {key: name for key, name in labelled.items() if name and GROUP_MARK not in name}
+    absent = [key for key, name in labelled.items() if name and not table.found([name])]
     options = options.model_copy(update=dict.fromkeys(absent))
     first = len(train.ids) + len(train.excluded) + 1
     return read_samples(table, options, lab, variables, first_number=first)
@@ -103,27 +116,29 @@ def _read_test_file(
 def with_blocks(samples: Samples, options: ReadOptions, models: Mapping[str, Labels]) -> Samples:
     """The samples' own predictors and each block's side by side, labelled block:variable."""
     blocks = {options.file.stem: samples.matrix} if len(samples.matrix.labels) else {}
-    layout, notes = list(samples.layout), list(samples.notes)
+    layout, notes, facts = list(samples.layout), list(samples.notes), samples.facts
     for name, source in options.blocks.items():
         if name in blocks:
             raise InputError(f'`blocks`: "{name}" names the block in `file`. Choose another name.')
         expected = Expected(named_columns(options), models.get(name))
         table, taken = load_joined(source, options, expected)
-        table = table.take(np.flatnonzero(~np.isin(table.ids_or_numbers(), options.exclude)))
+        table = table.take(np.flatnonzero(~np.isin(table.ids_or_numbers(), [*options.exclude])))
         ids = samples.ids if samples.has_ids else None
         rows, how = joining.pair(
             samples.file, ids, len(samples.ids), table, range(len(table.names))
         )
-        matrix, told, remarks = read_predictors(table, source, taken, models.get(name))
+        found = read_predictors(table, source, taken, models.get(name))
+        matrix, facts = found.matrix, facts | facts_in(table.aligned(rows), found.unused)
         if not len(matrix.labels):
             raise InputError(f'{table.file}: block "{name}" has no predictors. Set `predictors`.')
         values = np.where(rows[:, None] >= 0, _loaded(table.file, matrix)[rows], np.nan)
         blocks[name] = replace(matrix, values=values)
         layout += [[f"Block {name}", f"{table.file}, joined {how}"]]
-        layout += [[f"Block {name}: {label.lower()}", text] for label, text in told]
-        notes += table.notes + remarks
+        layout += [[f"Block {name}: {label.lower()}", text] for label, text in found.layout]
+        notes += table.notes + found.notes
         notes += joining.without_row(table, samples.ids, rows) + joining.unused(table, rows)
-    return replace(samples, matrix=_side_by_side(samples.file, blocks), layout=layout, notes=notes)
+    matrix = _side_by_side(samples.file, blocks)
+    return replace(samples, matrix=matrix, layout=layout, notes=notes, facts=facts)
 
 
 def _side_by_side(file: str, blocks: dict[str, Matrix]) -> Matrix:

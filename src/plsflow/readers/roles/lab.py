@@ -2,21 +2,22 @@
 
 from plsflow.readers.formats import opening
 from plsflow.readers.layout.ids import identified
-from plsflow.readers.options import ReadOptions, Source
+from plsflow.readers.options import GROUP_MARK, ReadOptions, Source
 from plsflow.readers.table import Expected, Table
 
 
 def role_columns(options: ReadOptions) -> dict[str, str]:
     """The name of the group, fold, weight and test columns, where the options give one."""
     test = options.test.column if options.test else None
-    named = {"group": options.group, "fold": options.fold, "weight": options.weights, "test": test}
+    group = None if GROUP_MARK in (options.group or "") else options.group
+    named = {"group": group, "fold": options.fold, "weight": options.weights, "test": test}
     return {role: name for role, name in named.items() if name}
 
 
 def named_columns(options: ReadOptions) -> list[str]:
     """The columns that the options give a role."""
-    ids = [options.id] if options.id else []
-    return [*options.responses, *role_columns(options).values(), *ids]
+    others = [name for name in (options.id, options.time) if name]
+    return [*options.responses, *role_columns(options).values(), *others]
 
 
 def load_lab(options: ReadOptions) -> Table | None:

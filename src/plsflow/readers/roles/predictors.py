@@ -1,7 +1,7 @@
 """Which columns are the predictors, and why the others are not."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,26 +9,39 @@ from plsflow.errors import InputError, counted, listing
 from plsflow.labels import Labels, is_monotonic, spell
 from plsflow.readers import axis
 from plsflow.readers.layout import time_courses
-from plsflow.readers.layout.ids import is_counter, is_identifier
-from plsflow.readers.options import Source
+from plsflow.readers.layout.ids import is_identifier
+from plsflow.readers.options import ReadOptions, Source
+from plsflow.readers.roles.bookkeeping import bookkeeping_columns
 from plsflow.readers.roles.requested import asked_columns, ignored_columns, model_columns
+from plsflow.readers.roles.times import is_time
 from plsflow.readers.table import Matrix, Table, repeated_name
 
 _OR_IGNORE = ', or `ignore: ["{name}"]` to leave the column out'
 
 
+@dataclass(frozen=True)
+class Predictors:
+    """The predictors, what the layout and the notes say of them, and the columns left over."""
+
+    matrix: Matrix
+    layout: list[list[str]]
+    notes: list[str]
+    unused: list[int]
+
+
 @dataclass
 class _Choice:
-    """The predictors, and the names left out for each reason."""
+    """The predictors, the names left out for each reason, and the columns that are no points."""
 
     matrix: Matrix
     left_out: dict[str, list[str]] = field(default_factory=dict)
+    unused: list[int] = field(default_factory=list)
 
 
 def read_predictors(
     table: Table, source: Source, taken: set[int], model: Labels | None
-) -> tuple[Matrix, list[list[str]], list[str]]:
-    """The predictors, with what the layout and the notes should say of them."""
+) -> Predictors:
+    """The predictors among the columns not `taken`."""
     choice = _choose(table, source, taken, model)
     matrix = _in_axis_order(table.file, choice.matrix)
     if model is None:
@@ -45,22 +58,20 @@ def read_predictors(
     left_out = [f"{listing(some, 30)} ({why})" for why, some in choice.left_out.items() if some]
     layout = [["Predictors", used], *(["Columns left out", text] for text in left_out)]
     notes = [f"{table.file}: not used as predictors: {'; '.join(left_out)}."]
-    return matrix, layout, notes if left_out and model is None else []
+    return Predictors(matrix, layout, notes if left_out and model is None else [], choice.unused)
 
 
 def _choose(table: Table, source: Source, taken: set[int], model: Labels | None) -> _Choice:
     """The predictors among the columns not `taken`: a model's, the user's, or else a guess."""
-    if table.matrix is not None:
-        beside = [name for column, name in enumerate(table.names) if column not in taken]
-        beside = [name for name in beside if name not in table.id_parts]
-        return (
-            _narrow(table.file, table.matrix, source, beside)
-            if model is None
-            else _Choice(table.matrix)
-        )
     free = [column for column in range(len(table.names)) if column not in taken]
-    if model is not None and (matrix := model_columns(table, source, free, model)):
-        return _Choice(matrix)
+    if table.matrix is not None:
+        if model is not None:
+            return _Choice(table.matrix, unused=free)
+        beside = [table.names[c] for c in free if table.names[c] not in table.id_parts]
+        return replace(_narrow(table.file, table.matrix, source, beside), unused=free)
+    if model is not None and (found_for_model := model_columns(table, source, free, model)):
+        matrix, used = found_for_model
+        return _Choice(matrix, unused=sorted({*free} - {*used}))
 
     ignored = ignored_columns(table.file, table.names, source.ignore, strict=model is None)
     reasons = {column: "by `ignore`" for column in free if column in ignored}
@@ -83,7 +94,15 @@ def _choose(table: Table, source: Source, taken: set[int], model: Labels | None)
     left_out: dict[str, list[str]] = {}
     for column, reason in sorted(reasons.items()):
         left_out.setdefault(reason, []).append(table.names[column] or f"column {column + 1}")
-    return _Choice(_label(table, source, columns, found), left_out)
+    matrix = _label(table, source, columns, found)
+    points = _axis_columns(table, columns, list(reasons)) if matrix.spectral else set()
+    return _Choice(matrix, left_out, sorted(reasons.keys() - points))
+
+
+def _axis_columns(table: Table, chosen: list[int], others: list[int]) -> set[int]:
+    """The columns of the axis that the chosen ones are a part of."""
+    found = axis.series_in(table.names, [chosen[0], *others], table.decimal)
+    return {int(c) for series in found if series.columns[0] == chosen[0] for c in series.columns}
 
 
 def _in_axis_order(file: str, matrix: Matrix) -> Matrix:
@@ -126,9 +145,15 @@ def _guess(
     reasons = {}
     worded, empty = np.logical_or.reduce(table.words), np.isnan(np.fmax.reduce(table.numbers))
     whole = table.numbers[0] % 1 == 0
+    bookkeeping = set(bookkeeping_columns(table, free)) if len(free) > 1 else set()
+    time = table.find(source.time) if isinstance(source, ReadOptions) and source.time else None
     for column in free:
         if not table.names[column]:
             reasons[column] = "no name"
+        elif column == time or is_time(table, column):
+            reasons[column] = "a time"
+        elif column in bookkeeping:
+            reasons[column] = "bookkeeping"
         elif worded[column]:
             if table.is_text(column) or is_identifier(table, column):
                 reasons[column] = "text"
@@ -137,8 +162,6 @@ def _guess(
                 reasons[column] = "empty"
         elif whole[column] and is_identifier(table, column):
             reasons[column] = "an id"
-        elif whole[column] and is_counter(table, column) and len(free) > 1:
-            reasons[column] = "counts the rows"
     return [column for column in free if column not in reasons], reasons
 
 

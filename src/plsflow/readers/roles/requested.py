@@ -58,8 +58,10 @@ def ignored_columns(file: str, names: list[str], patterns: Sequence[str], strict
     return columns
 
 
-def model_columns(table: Table, source: Source, free: list[int], model: Labels) -> Matrix | None:
-    """The columns that a model needs, or None where only their order can tell."""
+def model_columns(
+    table: Table, source: Source, free: list[int], model: Labels
+) -> tuple[Matrix, list[int]] | None:
+    """What a model needs and the columns that hold it, or None where only their order can tell."""
     if model.dtype.kind != "f":
         return _by_name(table, free, model.tolist())
     found = axis.series_in(table.names, free, table.decimal)[:20] if table.has_header else []
@@ -67,17 +69,18 @@ def model_columns(table: Table, source: Source, free: list[int], model: Labels) 
     best = max(range(len(found)), key=lambda index: (matches[index] >= 0).sum(), default=None)
     if best is None or (source.spectral and (matches[best] < 0).any()):
         by_order = source.spectral or not table.has_header
-        return None if by_order else Matrix(table.numbers[:, :0], model[:0])
+        return None if by_order else (Matrix(table.numbers[:, :0], model[:0]), [])
     # Sound columns beyond the model's stay too, so that a shifted axis can be seen for what it is.
     series, match = found[best], matches[best]
     sound: Flags = ~np.logical_or.reduce(table.words | np.isinf(table.numbers))[series.columns]
     first = np.isin(np.arange(len(sound)), np.unique(series.positions, return_index=True)[1])
     keep = (sound & first) | np.isin(series.positions, series.positions[match[match >= 0]])
     units = series.units or axis.units_in(table.axis_name or "")
-    return Matrix(table.checked(series.columns[keep], ""), series.positions[keep], units)
+    values = table.checked(series.columns[keep], "")
+    return Matrix(values, series.positions[keep], units), series.columns.tolist()
 
 
-def _by_name(table: Table, free: list[int], names: list[str]) -> Matrix:
+def _by_name(table: Table, free: list[int], names: list[str]) -> tuple[Matrix, list[int]]:
     columns = {name: table.find(name) for name in names}
     # Two of the model's names may differ only in case, and must not share a column.
     uses = Counter(columns.values())
@@ -89,4 +92,4 @@ def _by_name(table: Table, free: list[int], names: list[str]) -> Matrix:
     if not table.has_header and len(free) == len(names) and all(map(str.isdigit, names)):
         present = dict(zip(names, free, strict=True))
     values = table.checked(np.array(list(present.values()), np.intp), "")
-    return Matrix(values, np.array(list(present), str))
+    return Matrix(values, np.array(list(present), str)), list(present.values())

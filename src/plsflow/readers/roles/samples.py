@@ -1,6 +1,8 @@
 """One file's samples: their ids, predictors, responses and labels."""
 
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -10,10 +12,12 @@ from plsflow.readers import labels
 from plsflow.readers.labels import Response
 from plsflow.readers.layout.ids import identified
 from plsflow.readers.notation import Indices, Texts, folded
-from plsflow.readers.options import ReadOptions
+from plsflow.readers.options import GROUP_MARK, ReadOptions
 from plsflow.readers.roles import joining
 from plsflow.readers.roles.lab import role_columns
 from plsflow.readers.roles.predictors import read_predictors
+from plsflow.readers.roles.sample_facts import SampleFacts, facts_in
+from plsflow.readers.roles.times import Times, found_times, is_time, named_times
 from plsflow.readers.table import Matrix, Table
 
 _ELSEWHERE = "If it is in another file or sheet, set `response_file` or `response_sheet`."
@@ -33,6 +37,8 @@ class Samples:
     notes: list[str]
     excluded: set[str] = field(default_factory=set)
     lab_rows: Indices = field(default_factory=lambda: np.empty(0, np.intp))
+    facts: SampleFacts = field(default_factory=SampleFacts)
+    times: Times | None = None
 
 
 def read_samples(
@@ -78,23 +84,50 @@ def read_samples(
         notes += joining.without_row(lab, ids, lab_rows[kept])
 
     values, marks = columns.responses(options, strict), columns.roles(options)
-    matrix, told, remarks = read_predictors(
-        table, options, (responses | roles | id_column) - needed, model
-    )
-    excluded = {name for name, rows in dropped.items() if rows.any()}
-    has_ids = table.ids is not None
+    if options.group and GROUP_MARK in options.group:
+        marks["group"] = labels.id_parts(table.file, own_ids[kept], options.group)
+    predictors = read_predictors(table, options, (responses | roles | id_column) - needed, model)
+    spare = [(table, _spare_columns(table, {*predictors.unused, *roles} - responses))]
+    if lab is not None:
+        others = {*range(len(lab.names))} - lab.found(options.responses)
+        spare.append((lab.aligned(lab_rows[kept]), _spare_columns(lab, others)))
     return Samples(
         table.file,
         ids,
-        has_ids,
-        matrix,
+        table.ids is not None,
+        predictors.matrix,
         values,
         marks,
-        layout + told,
-        notes + remarks,
-        excluded,
-        lab_rows,
+        layout + predictors.layout,
+        notes + predictors.notes,
+        excluded={name for name, rows in dropped.items() if rows.any()},
+        lab_rows=lab_rows,
+        facts=reduce(or_, (facts_in(*some) for some in spare)),
+        times=_times(options, spare, id_column),
     )
+
+
+def _spare_columns(table: Table, columns: set[int]) -> list[int]:
+    """The columns, less the one that gave the ids and the coordinates of a saved dataset."""
+    repeated = [*table.id_parts] if len(table.id_parts) == 1 else []
+    if table.saved_attributes:
+        repeated += ["group", "fold", "test", "weight", "time"]
+    return sorted(column for column in columns if table.names[column] not in repeated)
+
+
+def _times(
+    options: ReadOptions, spare: list[tuple[Table, list[int]]], id_column: set[int]
+) -> Times | None:
+    """The times in the column that `time` names, or else in the ids or a spare column."""
+    if options.time is False:
+        return None
+    own = spare[0][0]
+    if options.time:
+        table = next((table for table, _ in spare if table.found([options.time])), own)
+        return named_times(table, table.column(options.time, "time"))
+    candidates = [(own, c) for c in id_column if not own.words[:, c].any()]
+    candidates += [(table, column) for table, columns in spare for column in columns]
+    return found_times(own.ids, [pair for pair in candidates if is_time(*pair)])
 
 
 @dataclass(frozen=True)
