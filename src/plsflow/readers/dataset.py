@@ -74,7 +74,7 @@ def assemble(samples: Samples) -> xr.Dataset:
             )
 
     ids = samples.ids.astype(str)
-    repeats = len(ids) - len(pd.unique(samples.ids))
+    repeats = len(ids) - len(pd.unique(samples.ids)) if samples.has_ids else 0
     if repeats:
         notes.append(
             f"{counted(repeats, 'row repeats', 'rows repeat')} the id of an earlier row, as scans"

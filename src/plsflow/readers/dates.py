@@ -66,12 +66,13 @@ def part_given(texts: Texts) -> Literal["date", "clock"] | None:
 
 def seconds(texts: Texts, within_text: bool = False) -> Floats:
     """Each cell's time in seconds, or NaN. All cells are read in the spelling that most have."""
-    codes, distinct = pd.factorize(texts)
-    cells = pd.Series(distinct, dtype=object)
-    if _ISO.fullmatch(distinct[0]):
+    if _ISO.fullmatch(texts[0]):
+        cells = pd.Series(texts, dtype=object)
         iso = _since_1970(pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce"))
         if np.isfinite(iso).mean() >= MOSTLY:
-            return iso[codes]
+            return iso
+    codes, distinct = pd.factorize(texts)
+    cells = pd.Series(distinct, dtype=object)
     spelling = _spelling(distinct[distinct != ""][:50], within_text)
     if spelling is None:
         return np.full(len(texts), np.nan)

@@ -27,6 +27,7 @@ FAILED_MEASUREMENT = re.compile(
     r"|#[a-z/0]+[!?]|[-+]?(\d+[.,' ])+\d+ ?%?|[-+]?\d+ ?%|[-+]?\d+[.,]\d+ ?[^\W\d]\S*",
     re.IGNORECASE,
 )
+_MANY_CELLS = 1000
 _PADDING = " \t\r\n\0\x1a\u00a0\u3000\u200b\ufeff"
 _TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'"})
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
@@ -37,6 +38,25 @@ _FRACTION = re.compile(r"[-+]?[\d.,' ]*([.,])\d+(?:[eE][-+]?\d+)?")
 def clean(text: str) -> str:
     """Text without padding, with one spelling for each accent and for the space."""
     return unicodedata.normalize("NFC", text.strip(_PADDING)).replace("\u00a0", " ")
+
+
+def cleaned(cells: list[str]) -> list[str]:
+    """Each cell made clean. Most columns need nothing done, which one look at them all shows."""
+    text = _as_lines(cells)
+    unusual = not text.isascii() or any(mark in text for mark in "\t\r\0\x1a")
+    if not (unusual or " \n" in text or "\n " in text):
+        return cells
+    known = {cell: clean(cell) for cell in set(cells)}
+    return [known[cell] for cell in cells]
+
+
+def _as_lines(cells: Sequence[str]) -> str:
+    return "\n" + "\n".join(cells) + "\n"
+
+
+def wildcard(pattern: str) -> str:
+    """The regular expression for a pattern in which * stands for any text."""
+    return ".*".join(map(re.escape, pattern.split("*")))
 
 
 def folded(text: str) -> str:
@@ -87,6 +107,11 @@ class Notation:
 
     def parse(self, cells: Sequence[str]) -> tuple[Floats, Flags]:
         """Each cell's number or NaN, and whether it is a word."""
+        if len(cells) > _MANY_CELLS and (text := _as_lines(cells)).isascii():
+            if not self._not_a_word.search(text.replace(" ", "").lower()):
+                return np.full(len(cells), np.nan), np.ones(len(cells), bool)
+            if all(map(str.isdigit, cells)):
+                return self.without_codes(np.array(cells, float)), np.zeros(len(cells), bool)
         # Labels repeat, and are the slowest cells to judge.
         known = {cell: self._number(cell) for cell in set(cells)}
         values = [known[cell] for cell in cells]
@@ -104,15 +129,23 @@ class Notation:
         text = plain_signs(cell.strip(_PADDING))
         if self._pattern.fullmatch(text) and not (self.doubtful and TWO_READINGS.fullmatch(text)):
             return float(text.replace(self.thousands or "_", "").replace(",", "."))
-        if text.casefold().replace(" ", "") in self._missing_words:
+        if self._missing_words.fullmatch(text.casefold().replace(" ", "")):
             return math.nan
         if _INFINITY.fullmatch(text):
             return -math.inf if text.startswith("-") else math.inf
         return None
 
     @cached_property
-    def _missing_words(self) -> set[str]:
-        return {word.casefold().replace(" ", "") for word in (*MISSING, *self.missing)}
+    def _missing_words(self) -> re.Pattern[str]:
+        words = (word.casefold().replace(" ", "") for word in (*MISSING, *self.missing))
+        # Stars alone are what some instruments print for a value out of range.
+        return re.compile("|".join((wildcard if w.strip("*") else re.escape)(w) for w in words))
+
+    @cached_property
+    def _not_a_word(self) -> re.Pattern[str]:
+        """Finds, among cells on lines of their own, any that may be a number or missing."""
+        kinds = rf"[-+\d.,'e]*+|{_INFINITY.pattern}|{self._missing_words.pattern}"
+        return re.compile(rf"\n(?:{kinds})\n")
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:

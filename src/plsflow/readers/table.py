@@ -74,6 +74,8 @@ class Table:
     """Where the user finds a row, such as "row 14"."""
     decimal: str = "."
     has_header: bool = True
+    top_text: Callable[[int], Texts] | None = None
+    """A column's first cells, where those are cheaper than all its text."""
     axis_name: str | None = None
     """The heading of the axis column, in a sheet whose samples were columns."""
     matrix: Matrix | None = None
@@ -157,7 +159,7 @@ class Table:
         """The ids, or else row numbers as text."""
         if self.ids is not None:
             return self.ids
-        return np.array([str(number) for number in range(first, first + len(self))], object)
+        return np.fromiter(map(str, range(first, first + len(self))), object, len(self))
 
     def column(self, name: str, option: str, mend: str = "") -> int:
         """The column that an option names."""

@@ -1,10 +1,8 @@
 """Delimited text: its encoding, its separator and its lines."""
 
-import csv
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -12,7 +10,7 @@ import chardet
 
 from plsflow.errors import InputError
 from plsflow.readers import limits
-from plsflow.readers.layout.cells import ESCAPED, Cells, as_line
+from plsflow.readers.layout.cells import Cells, quoted_cell
 from plsflow.readers.notation import Notation
 from plsflow.readers.options import Source
 
@@ -21,9 +19,13 @@ _ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "big5hkscs", "cp949"),
 )
 _ENCODING_BYTES = 4_000_000
-_BLOCK = 1 << 17
+_HEAD_LINES, _HEAD_CHARACTERS = 1000, 500_000
+# pandas pays for each column of each block, so a block of long lines holds hundreds of them.
+_BLOCK_LINES, _SMALLEST_BLOCK, _LARGEST_BLOCK = 500, 1 << 22, 1 << 26
+_LINES_IN_A_CELL = 100
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 _QUOTED = re.compile(r'"[^"]*"')
+_ONE_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"[,;\t ]*')
 
 
 def read_cells(path: Path, source: Source) -> tuple[Cells, list[list[str]]]:
@@ -34,10 +36,12 @@ def read_cells(path: Path, source: Source) -> tuple[Cells, list[list[str]]]:
         named = {name: mark for mark, name in _SEPARATORS.items()}
         given = source.separator and named.get(source.separator, source.separator)
         separator = given or _separator(head)
-        rows = _likely_rows(path, head, separator)
-        lines = partial(_lines, path, encoding, separator)
-        notation = Notation.detect(_sample(lines(), len(head), separator), source, separator)
-        cells = Cells(path.name, lines, separator, notation, rows)
+        _refuse_quoted_lines(path.name, head)
+        _check_size(path, separator)
+        size = min(max(_SMALLEST_BLOCK, _BLOCK_LINES * max(map(len, [*head, ""]))), _LARGEST_BLOCK)
+        notation = Notation.detect(_sample(head, separator), source, separator)
+        blocks = partial(_blocks, path, encoding, separator, size)
+        cells = Cells(path.name, blocks, separator, notation)
     except (UnicodeError, LookupError) as error:
         raise InputError(
             f"{path.name}: cannot be read as {encoding} text ({error}). "
@@ -62,15 +66,10 @@ def _encoding(path: Path) -> str:
     return found["encoding"].replace("ascii", "utf-8")
 
 
-def _physical_lines(file: TextIO, name: str) -> Iterator[str]:
-    # In blocks, which for long lines is several times faster than the file's own iterator.
-    last = file.read(1).removeprefix("\ufeff")
-    while block := file.read(max(_BLOCK, len(last))):
-        *lines, last = (last + block).split("\n")
-        limits.check(name, len(last), limits.LINE_CHARACTERS, "characters in one line")
-        yield from lines
-    if last:
-        yield last
+def _line(file: TextIO) -> str:
+    line = file.readline(limits.LINE_CHARACTERS + 1)
+    limits.check(Path(file.name).name, len(line), limits.LINE_CHARACTERS, "characters in one line")
+    return line
 
 
 def _head(path: Path, encoding: str) -> list[str]:
@@ -78,11 +77,11 @@ def _head(path: Path, encoding: str) -> list[str]:
     head: list[str] = []
     size = 0
     with path.open(encoding=encoding) as file:
-        for line in _physical_lines(file, path.name):
-            head.append(line)
-            size += len(line)
-            if len(head) >= 1000 or (size > 500_000 and len(head) >= 6):
+        while len(head) < _HEAD_LINES and (size <= _HEAD_CHARACTERS or len(head) < 6):
+            if not (line := _line(file)):
                 break
+            head.append(line.removeprefix("\ufeff").removesuffix("\n"))
+            size += len(line)
     return head
 
 
@@ -116,49 +115,75 @@ def _spaces_and_decimal_commas(lines: list[str], first: str) -> bool:
     return spaced and (lines[-1].count(",") > 1 or "," not in first)
 
 
-def _likely_rows(path: Path, head: list[str], separator: str) -> int:
-    """A generous estimate from the first lines. A file that is plainly too large stops here."""
-    heads = path.stat().st_size / max(sum(len(line) + 1 for line in head), 1)
-    cells = (len(line.split()) if separator == " " else line.count(separator) + 1 for line in head)
-    limits.check(path.name, int(heads * sum(cells)), limits.TABLE_CELLS, "cells, by estimate,")
-    return int(1.2 * heads * len(head))
+def _refuse_quoted_lines(name: str, head: list[str]) -> None:
+    lines = [line for line in head[1:] if line.strip()]
+    whole = [line.rstrip(",;\t ") for line in lines if _ONE_QUOTED_CELL.fullmatch(line)]
+    for mark in ",;\t":
+        if lines and sum(line.count(mark) > 1 for line in whole) > 0.8 * len(lines):
+            raise InputError(
+                f"{name}: each line is one quoted cell, as when a spreadsheet has opened a table "
+                "into its first column and saved it again. Use the original file, or split that "
+                f"column at each {_SEPARATORS[mark]} (Data > Text to Columns) and save it again."
+            )
 
 
-def _sample(lines: Iterator[str], count: int, separator: str) -> list[str]:
+def _check_size(path: Path, separator: str) -> None:
+    """Count the cells of a file that may have too many, which is far quicker than reading them."""
+    if path.stat().st_size <= limits.TABLE_CELLS:
+        return
+    # Spaces come in runs, so there only the lines are counted.
+    marks = [b"\n"] if separator == " " else [b"\n", separator.encode()]
+    cells = 0
+    with path.open("rb") as file:
+        while block := file.read(_SMALLEST_BLOCK):
+            cells += sum(map(block.count, marks))
+            limits.check(path.name, cells, limits.TABLE_CELLS, "cells or more")
+
+
+def _sample(head: list[str], separator: str) -> list[str]:
     """Some thousands of cells from the first lines, less the likely header."""
-    rows = [line for _, line in zip(range(count), lines, strict=False)]
-    cells = separator.join(rows[1:] or rows).split(separator)
-    marked = [cell.replace(ESCAPED, separator) for cell in cells if not cell.isdigit()]
+    cell = re.compile(rf'"([^"]*)"|([^"{re.escape(separator)}\n]+)')
+    cells = (quoted or bare for quoted, bare in cell.findall("\n".join(head[1:] or head)))
+    marked = [text for text in cells if not text.isdigit()]
     return marked[:: 1 + len(marked) // 4000]
 
 
-def _lines(path: Path, encoding: str, separator: str) -> Iterator[str]:
-    """Each record, unquoted, as a line that splits at the separator."""
+def _blocks(path: Path, encoding: str, separator: str, size: int) -> Iterator[str]:
+    """The text with one line for each row, about `size` characters at a time."""
     with path.open(encoding=encoding) as file:
-        lines = _physical_lines(file, path.name)
-        for row, line in enumerate(lines, 1):
+        rows = 0
+        while text := file.read(size):
+            text = (text if rows else text.removeprefix("\ufeff")) + _line(file)
+            if '"' in text:
+                text = _without_breaks_in_cells(text, file, separator, rows)
+            text = text if text.endswith("\n") else text + "\n"
             if separator == " ":
-                line = " ".join(line.split()).removeprefix("# ")
-            if '"' not in line:
-                yield line
-                continue
-            # Quotes usually end after the id, and the numbers beyond need no unquoting.
-            end = line.find(separator, line.rfind('"')) if line.count('"') % 2 == 0 else -1
-            quoted, rest = (line, "") if end < 0 else (line[:end], line[end:])
-            ended = (text + "\n" for text in chain([quoted], lines))
-            reader = csv.reader(ended, delimiter=separator, skipinitialspace=True)
-            try:
-                cells = next(reader)
-            except csv.Error:
-                cells = []
-            # An open quote would swallow the rows after it.
-            if not cells or any(
-                cell.count("\n") > 1 and _swallowed(cell, separator) for cell in cells
-            ):
-                raise InputError(
-                    f"{path.name}, row {row}: a quotation mark is not closed. Close or remove it."
-                )
-            yield as_line([cell.replace("\n", " ") for cell in cells], separator) + rest
+                lines = (" ".join(line.split()).removeprefix("# ") for line in text.split("\n"))
+                text = "\n".join(lines)
+            rows += text.count("\n")
+            yield text
+
+
+def _without_breaks_in_cells(text: str, file: TextIO, separator: str, rows: int) -> str:
+    """The text with a space for each line break within quotes. It reads on to close the last."""
+    if "\n" not in "".join(text.split('"')[1::2]) and text.endswith("\n"):
+        return text
+    quoted = quoted_cell(separator)
+    for _ in range(_LINES_IN_A_CELL):
+        if all(quoted.findall(text)) or not (line := _line(file)):
+            break
+        text += line
+
+    def on_one_line(cell: re.Match[str]) -> str:
+        if not cell[1] or _swallowed(cell[0], separator):
+            row = rows + 1 + quoted.sub("", text[: cell.start()]).count("\n")
+            raise InputError(
+                f"{Path(file.name).name}, row {row}: a quotation mark is not closed. "
+                "Close or remove it."
+            )
+        return cell[0].replace("\n", " ")
+
+    return quoted.sub(on_one_line, text)
 
 
 def _swallowed(cell: str, separator: str) -> bool:

@@ -18,7 +18,7 @@ from python_calamine import (
 from plsflow.errors import InputError, listing, suggestion
 from plsflow.labels import spell
 from plsflow.readers import limits
-from plsflow.readers.layout.cells import Cells, as_line
+from plsflow.readers.layout.cells import Cells
 from plsflow.readers.notation import Notation, folded
 from plsflow.readers.options import Source
 from plsflow.readers.table import Expected
@@ -45,12 +45,12 @@ def read_cells(path: Path, source: Source, expected: Expected) -> tuple[Cells, l
         ) from None
     typed = (cell for row in rows[1:200] for cell in row[:200] if isinstance(cell, str))
     notation = Notation.detect(typed, source)
-    lines = [as_line([_text(cell, notation.decimal) for cell in row], "\t") for row in rows]
+    lines = ([_text(cell, notation.decimal) for cell in row] for row in rows)
     label = f'{path.name}, sheet "{sheet}"' if others else path.name
     layout = [["Format", "workbook"], ["Sheet", sheet]]
     if others:
         layout.append(["Other sheets", f"{listing(others)}; choose one with `sheet`"])
-    return Cells(label, lambda: iter(lines), "\t", notation, len(lines)), layout
+    return Cells.of_rows(label, lines, notation), layout
 
 
 def _check_size(path: Path) -> None:

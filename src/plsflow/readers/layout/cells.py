@@ -1,182 +1,236 @@
 """A sheet's cells as numbers, before anything is known of its layout.
 
-Only the numbers stay in memory. Text is needed for few rows and columns, and is read on demand.
+The numbers and the columns of labels stay in memory. Any other text is read again on demand.
 """
 
 import csv
 import io
-from collections.abc import Callable, Iterator
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from plsflow.errors import InputError
 from plsflow.readers import limits
-from plsflow.readers.notation import MISSING, Flags, Floats, Indices, Notation, clean
+from plsflow.readers.notation import MISSING, Flags, Floats, Indices, Notation, Texts, cleaned
 
-# Stands for a separator inside a cell, so that each line can simply be split.
-ESCAPED = "\x1f"
-# Ids are nearly always among the first columns, so their text is kept.
-_KEPT_COLUMNS = 3
-_SHORT_LINE = 120
-_FIRST_BATCH, _LARGEST_BATCH = 1 << 15, 1 << 20
+Blocks = Callable[[], Iterator[str]]
+"""Gives the sheet's text in parts. Each line is one whole row, and ends with a line break."""
+
+# Titles and headers would turn pandas's columns into text, so the top is parsed cell by cell.
+_TOP_CHARACTERS, _TOP_LINES, _LONGEST_TOP = 1 << 15, 8, 1 << 18
+_NARROW = 64
+_REREAD_CELLS = 20_000_000
+_BLANK = ' \t\0\x1a\u00a0"'
 
 
-def as_line(cells: list[str], separator: str) -> str:
-    """Cells as one line that splits into them again."""
-    return separator.join(cell.replace(separator, ESCAPED) for cell in cells)
+def quoted_cell(separator: str) -> re.Pattern[str]:
+    """Matches a cell in quotes that is not empty. Its group is empty if they are never closed."""
+    return re.compile(rf'"(?<![^{re.escape(separator)}\n ]")(?!"(?!"))[^"]*+(?:""[^"]*+)*+("?)')
+
+
+@dataclass(frozen=True)
+class _Part:
+    """Some rows as numbers, with the text of those columns that were read as text."""
+
+    numbers: Floats
+    words: Flags
+    texts: dict[int, Texts]
 
 
 class Cells:
     """The rows that are not blank: their `numbers`, `words`, `widths` and `row_numbers`."""
 
-    def __init__(
-        self,
-        file: str,
-        lines: Callable[[], Iterator[str]],
-        separator: str,
-        notation: Notation,
-        likely_rows: int,
-    ) -> None:
+    def __init__(self, file: str, blocks: Blocks, separator: str, notation: Notation) -> None:
         self.file, self.separator, self.notation = file, separator, notation
-        self._lines = lines
-        self._has_gaps = False
-        self._starts: list[str] = []
-        self.numbers: Floats = np.empty((0, 0))
-        self.words: Flags = np.empty((0, 0), bool)
-        row_numbers: list[int] = []
-        widths: list[int] = []
-        words = self.words
-        for numbers, batch in self._batches():
-            batch_widths = [line.count(separator) + 1 for line in batch]
-            rows = slice(len(widths), len(widths) + len(batch))
-            self._make_room(rows, max(batch_widths), likely_rows)
-            row_numbers += numbers
-            widths += batch_widths
-            self._starts += batch if max(map(len, batch)) < _SHORT_LINE else map(self._start, batch)
-            like_the_last = set(batch_widths) == {words.shape[1]} and not notation.doubtful
-            parsed = self._parse_quickly(batch, words) if like_the_last else None
-            values, words = parsed or self._parse(batch, max(batch_widths))
-            self.numbers[rows, : values.shape[1]] = values
-            self.numbers[rows, values.shape[1] :] = np.nan
-            self.words[rows, : values.shape[1]] = words
-        self.numbers, self.words = self.numbers[: len(widths)], self.words[: len(widths)]
-        self.row_numbers: Indices = np.array(row_numbers, np.intp)
-        self.widths: Indices = np.array(widths, np.intp)
+        self._blocks = blocks
+        self._starts = [0]
+        self._kept: dict[int, str] = {}
+        self._lines: dict[int, list[str]] = {}
+        self._top: dict[int, Texts] = {}
+        self._as_text: list[int] = []
+        parts: list[_Part] = []
+        widths: list[Indices] = [np.empty(0, np.intp)]
+        blank: list[int] = []
+        width = 0
+        for index, text in enumerate(self._top_apart()):
+            widths.append(self._widths(text))
+            start, width = self._starts[-1], max(width, int(widths[-1].max()))
+            self._starts.append(start + len(widths[-1]))
+            self._kept = {0: self._kept.get(0, text), index: text}
+            limits.check(file, self._starts[-1] * width, limits.TABLE_CELLS, "cells")
+            part = self._parse(text, width) if index else self._parse_top(width)
+            empty = start + np.flatnonzero(np.isnan(part.numbers[:, 0]) & ~part.words[:, 0])
+            blank += [n for n in empty.tolist() if not self._line(n).strip(separator + _BLANK)]
+            parts.append(part)
+        filled = np.ones(self._starts[-1], bool)
+        filled[blank] = False
+        self.row_numbers: Indices = np.flatnonzero(filled) + 1
+        self.widths: Indices = np.concatenate(widths)[filled]
+        self._texts = {
+            column: np.concatenate([part.texts[column] for part in parts])[filled]
+            for column in (parts[-1].texts if parts else ())
+            if all(column in part.texts for part in parts)
+        }
+        self.numbers, self.words = _joined(parts, filled, width)
+
+    @classmethod
+    def of_rows(cls, file: str, rows: Iterable[Sequence[str]], notation: Notation) -> "Cells":
+        """The cells of a sheet that is already split."""
+        text = io.StringIO()
+        csv.writer(text, delimiter="\t", lineterminator="\x1e").writerows(rows)
+        lines = text.getvalue().replace("\r", " ").replace("\n", " ").replace("\x1e", "\n")
+        return cls(file, lambda: iter([lines]), "\t", notation)
 
     def first_cell(self, row: int) -> str:
         """The first text near the start of a row."""
-        cells = self._starts[row].split(self.separator)[:_KEPT_COLUMNS]
-        return next(filter(None, map(self._text, cells)), "")
+        return next(filter(None, cleaned(self._cells(row)[:3])), "")
 
     def row(self, row: int) -> list[str]:
         """The text of each cell of a row."""
-        line = next(islice(self._lines(), self.row_numbers[row] - 1, None))
-        cells = [self._text(cell) for cell in line.split(self.separator)]
+        cells = cleaned(self._cells(row))
         return cells + [""] * (self.numbers.shape[1] - len(cells))
 
-    def column(self, column: int) -> list[str]:
+    def column(self, column: int) -> Texts:
         """The text of each cell of a column."""
-        kept = column < _KEPT_COLUMNS
-        lines = self._starts if kept else (line for _, line in self._filled_lines())
-        rows = (line.split(self.separator, column + 1) for line in lines)
-        raw = [cells[column] if column < len(cells) else "" for cells in rows]
-        texts = {cell: self._text(cell) for cell in set(raw)}
-        return [texts[cell] for cell in raw]
+        if column not in self._texts:
+            self._read_again(column)
+        return self._texts[column]
 
-    def _start(self, line: str) -> str:
-        return self.separator.join(line.split(self.separator, _KEPT_COLUMNS)[:_KEPT_COLUMNS])
+    def column_top(self, column: int) -> Texts:
+        """The text of a column's first cells, which costs no further reading."""
+        return self._top.get(column, np.empty(0, object))
 
-    def _text(self, cell: str) -> str:
-        return clean(cell.replace(ESCAPED, self.separator))
+    def _top_apart(self) -> Iterator[str]:
+        blocks = self._blocks()
+        text = next(blocks, "")
+        lines = text[:_LONGEST_TOP].split("\n", _TOP_LINES)[:-1]
+        cut = text.find("\n", max(_TOP_CHARACTERS, sum(map(len, lines)))) + 1 or len(text)
+        yield from filter(None, (text[:cut], text[cut:]))
+        yield from blocks
 
-    def _filled_lines(self) -> Iterator[tuple[int, str]]:
-        blank = self.separator + " \t\0\x1a\u00a0"
-        return ((row, line) for row, line in enumerate(self._lines(), 1) if line.strip(blank))
+    def _line(self, number: int) -> str:
+        block = bisect_right(self._starts, number) - 1
+        if block not in self._lines:
+            text = self._kept.get(block) or next(islice(self._top_apart(), block, None))
+            self._lines = {k: lines for k, lines in self._lines.items() if not k}
+            self._lines[block] = text.split("\n")[:-1]
+        return self._lines[block][number - self._starts[block]]
 
-    def _batches(self) -> Iterator[tuple[list[int], list[str]]]:
-        # The first batch holds the header and is parsed cell by cell, so it is small.
-        budget, size = _FIRST_BATCH, 0
-        numbers: list[int] = []
-        batch: list[str] = []
-        for number, line in self._filled_lines():
-            numbers.append(number)
-            batch.append(line)
-            size += len(line)
-            if size >= budget:
-                yield numbers, batch
-                numbers, batch, size, budget = [], [], 0, min(4 * budget, _LARGEST_BATCH)
-        if batch:
-            yield numbers, batch
+    def _cells(self, row: int) -> list[str]:
+        return self._split(self._line(int(self.row_numbers[row]) - 1))
 
-    def _make_room(self, rows: slice, width: int, likely_rows: int) -> None:
-        """Grow the arrays, seldom more than once: rows that are never filled cost no memory."""
-        height, old_width = self.numbers.shape
-        if rows.stop <= height and width <= old_width:
-            return
-        width = max(width, old_width)
-        limits.check(self.file, rows.stop * width, limits.TABLE_CELLS, "cells")
-        height = min(max(likely_rows, 2 * rows.stop), limits.TABLE_CELLS // width)
-        numbers, words = np.empty((height, width)), np.zeros((height, width), bool)
-        numbers[: rows.start, :old_width] = self.numbers[: rows.start]
-        numbers[: rows.start, old_width:] = np.nan
-        words[: rows.start, :old_width] = self.words[: rows.start]
-        self.numbers, self.words = numbers, words
-
-    def _parse_cells(self, cells: list[str], rows: int) -> tuple[Floats, Flags]:
-        numbers, words = self.notation.parse([c.replace(ESCAPED, self.separator) for c in cells])
-        return numbers.reshape(rows, -1), words.reshape(rows, -1)
-
-    def _parse(self, batch: list[str], width: int) -> tuple[Floats, Flags]:
-        rows = (line.split(self.separator) for line in batch)
-        cells = [cell for row in rows for cell in row + [""] * (width - len(row))]
-        return self._parse_cells(cells, len(batch))
-
-    def _parse_quickly(self, batch: list[str], earlier: Flags) -> tuple[Floats, Flags] | None:
-        """Give pandas the longest run of columns that had no words, or None if it has some now."""
-        width = earlier.shape[1]
-        bounds = np.r_[-1, np.flatnonzero(earlier[len(earlier) // 2 :].any(axis=0)), width]
-        longest = int(np.diff(bounds).argmax())
-        start, stop = int(bounds[longest]) + 1, int(bounds[longest + 1])
-        if start == stop:
-            return None
-        # Flat lists: one for each row would keep the garbage collector busy for most of the time.
-        lefts = [cell for line in batch for cell in line.split(self.separator, start)]
-        middles = lefts[start :: start + 1]
-        rights = [cell for line in middles for cell in line.rsplit(self.separator, width - stop)]
-        run = self.separator.join([*rights[:: width - stop + 1], ""])
-        del lefts[start :: start + 1], rights[:: width - stop + 1]
-        values = self._parse_run(run)
-        if values is None and not self._has_gaps:
-            # Looking for missing values slows pandas down, so that starts only after a failure.
-            self._has_gaps = True
-            values = self._parse_run(run)
-        if values is None or values.size != len(batch) * (stop - start):
-            return None
-        numbers = np.empty((len(batch), width))
-        words = np.zeros((len(batch), width), bool)
-        numbers[:, start:stop] = self.notation.without_codes(values).reshape(len(batch), -1)
-        numbers[:, :start], words[:, :start] = self._parse_cells(lefts, len(batch))
-        numbers[:, stop:], words[:, stop:] = self._parse_cells(rights, len(batch))
-        return numbers, words
-
-    def _parse_run(self, run: str) -> Floats | None:
-        # As one long column, since pandas pays for each column: on wide tables, most of its time.
+    def _split(self, line: str) -> list[str]:
+        if '"' not in line:
+            return line.split(self.separator)
         try:
-            frame = pd.read_csv(
-                io.BytesIO(run.encode()),
-                lineterminator=self.separator,
-                sep="\x1e",
-                names=["cell"],
-                dtype=float,
-                decimal=self.notation.decimal,
-                na_filter=self._has_gaps,
-                na_values=MISSING,
-                keep_default_na=False,
-                skip_blank_lines=False,
-                quoting=csv.QUOTE_NONE,
-                low_memory=False,
-            )
-        except ValueError:
-            return None
-        return frame["cell"].to_numpy(copy=True)
+            return next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise InputError(f"{self.file}: {error}. Shorten that cell.") from None
+
+    def _encoded(self, text: str) -> tuple[bytes, str]:
+        """The text and its separator, which pandas needs to be one byte."""
+        if self.separator.isascii():
+            return text.encode(), self.separator
+        return text.replace(self.separator, "\x1f").encode(), "\x1f"
+
+    def _widths(self, text: str) -> Indices:
+        """The number of cells in each line, since pandas fills up a short one without a word."""
+        encoded, separator = self._encoded(
+            quoted_cell(self.separator).sub("", text) if '"' in text else text
+        )
+        characters = np.frombuffer(encoded, np.uint8)
+        breaks = characters == ord("\n")
+        cell_ends = np.flatnonzero(breaks | (characters == ord(separator)))
+        return np.diff(np.flatnonzero(breaks[cell_ends]), prepend=-1)
+
+    def _parse_top(self, width: int) -> _Part:
+        rows = [self._split(self._line(number))[:width] for number in range(self._starts[1])]
+        cells = cleaned([cell for row in rows for cell in row + [""] * (width - len(row))])
+        numbers, words = (flat.reshape(-1, width) for flat in self.notation.parse(cells))
+        self._top = dict(enumerate(np.array(cells, object).reshape(-1, width).T))
+        lower = slice(len(rows) // 2, None)
+        labelled = np.logical_or.reduce(words[lower])
+        labelled[0] |= not (numbers[lower, 0] % 1 > 0).any()  # Ids that are numbers.
+        self._as_text = np.flatnonzero(labelled).tolist()
+        return _Part(numbers, words, self._top)
+
+    def _parse(self, text: str, width: int) -> _Part:
+        # pandas would take 1.234 for a fraction, where the rest of the file leaves that in doubt.
+        asked = range(width) if self.notation.doubtful else self._as_text
+        # With types, pandas stores a repeated label once, but pays more for every column.
+        typed = ("dtype", object) if width < _NARROW else ("converters", str)
+        options = {typed[0]: dict.fromkeys(asked, typed[1]), "decimal": self.notation.decimal}
+        frame = self._frame(text, width, na_values=MISSING, **options)
+        worded = [column for column, kind in enumerate(frame.dtypes) if kind.kind not in "fi"]
+        labels = {column: frame[column].to_numpy(object) for column in worded}
+        for column in worded:
+            frame[column] = np.nan
+        numbers = self.notation.without_codes(frame.to_numpy(float, copy=True))
+        words = np.zeros_like(numbers, bool)
+        texts = {}
+        for column, cells in labels.items():
+            plain = pd.api.types.infer_dtype(cells, skipna=False) == "string"
+            # Otherwise pandas has made NaN of the missing values, or booleans of some words.
+            given = cells.tolist() if plain else list(map(str, cells))
+            spelled = cleaned(given)
+            numbers[:, column], words[:, column] = self.notation.parse(spelled)
+            if plain and column in self._as_text:
+                texts[column] = cells if spelled is given else np.array(spelled, object)
+        return _Part(numbers, words, texts)
+
+    def _frame(self, text: str, width: int, **options: Any) -> pd.DataFrame:
+        # pandas takes the width from the first line, so that is made as wide as the widest.
+        header = self.separator.join(map(str, range(width)))
+        encoded, separator = self._encoded(f"{header}\n{text}")
+        frame: pd.DataFrame = pd.read_csv(
+            io.BytesIO(encoded),
+            sep=separator,
+            header=0,
+            names=range(width),
+            index_col=False,
+            keep_default_na=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            low_memory=False,
+            **options,
+        )
+        return frame
+
+    def _read_again(self, column: int) -> None:
+        """Keep the text of this column, and of the others that are likely to be asked for next."""
+        height, width = self.numbers.shape
+        whole = ~np.logical_or.reduce(self.numbers[-20:, :30] % 1 > 0)
+        worded = np.logical_or.reduce(self.words[min(_TOP_LINES, height - 1) :])
+        likely = np.r_[np.flatnonzero(worded), np.flatnonzero(whole)]
+        others = [other for other in likely.tolist() if other not in self._texts]
+        columns = sorted({column, *others[: _REREAD_CELLS // height]})
+        blocks = self._kept.values() if len(self._starts) <= 3 else self._top_apart()
+        frames = (
+            self._frame(text, width, usecols=columns, dtype=object, na_filter=False)
+            for text in blocks
+        )
+        frame = pd.concat(frames).iloc[self.row_numbers - 1].fillna("")
+        self._texts |= {c: np.array(cleaned(frame[c].tolist()), object) for c in columns}
+
+
+def _joined(parts: list[_Part], filled: Flags, width: int) -> tuple[Floats, Flags]:
+    """The filled rows of all parts. Each part is let go once it is copied, to spare memory."""
+    # A narrow table is worked on by columns, and a wide one by rows.
+    numbers = np.empty((int(filled.sum()), width), order="F" if width < _NARROW else "C")
+    words = np.zeros_like(numbers, bool)
+    start = row = 0
+    while parts:
+        part = parts.pop(0)
+        height, own = part.numbers.shape
+        kept = filled[start : start + height]
+        rows, source = slice(row, row + int(kept.sum())), slice(None) if kept.all() else kept
+        numbers[rows, :own], words[rows, :own] = part.numbers[source], part.words[source]
+        numbers[rows, own:] = np.nan
+        start, row = start + height, rows.stop
+    return numbers, words

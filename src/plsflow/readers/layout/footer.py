@@ -44,7 +44,7 @@ class Bottom(Survey):
             return bool(
                 after_gap
                 and short
-                and self._words[row].any()
+                and self._words(row).any()
                 and self._filled[row] < self._usual_fill / 2
             )
         if self._has_failure(row):
@@ -62,8 +62,11 @@ class Bottom(Survey):
     def _is_sum(self, body: Indices) -> bool:
         """Whether the last row, with no label, adds up the others."""
         last = body[-1]
-        if len(body) < 5 or self._half < 1 or self._words[last].any() or not self._values[last] > 1:
+        if len(body) < 5 or self._half < 1 or self._words(last).any() or not self._values[last] > 1:
             return False
-        known = self._numeric & np.isfinite(self._numbers[last])
-        totals = np.nansum(self._numbers[body[:-1]][:, known], axis=0)
-        return bool(totals.all() and np.allclose(totals, self._numbers[last, known], 1e-6, 0))
+        known = self._probed[self._numeric & np.isfinite(self._numbers(last))]
+        numbers = self.cells.numbers
+        totals = (
+            (np.nansum(numbers[body[:-1], column]), numbers[last, column]) for column in known
+        )
+        return all(total and np.isclose(total, given, 1e-6, 0) for total, given in totals)

@@ -63,8 +63,8 @@ class Top(Survey):
             others = body[index + 1 :]
             if not self._half or self._has_failure(row):
                 break
-            sides = self._words[:, ~self._numeric]
-            unnamed = not sides[row].any() and sides[others[0]].any()
+            sides = self._words(body[index : index + 2])[:, ~self._numeric]
+            unnamed = not sides[0].any() and sides[1].any()
             # Beside an id, one word, even in every column, may be a sample's failed measurement.
             several = len({*self._label_texts(row)}) > 1 or _UNITS.search(self._label(row))
             units = not self._values[row] and self._labels[row] and (unnamed or several)
@@ -127,7 +127,7 @@ class Top(Survey):
         return row
 
     def _numeric_values(self, row: int) -> Floats:
-        values: Floats = self._numbers[row, self._numeric]
+        values: Floats = self._numbers(row)[self._numeric]
         return values[np.isfinite(values)]
 
     def _is_numeric_header(
@@ -167,11 +167,11 @@ class Top(Survey):
 
     def _apart(self, row: int, others: Indices) -> float:
         """The share of a row's numbers that lie far outside their columns."""
-        below = self._numbers[others[:200]]
+        below = self._numbers(others[:200])
         if not len(below):
             return 0.0
         low, high = np.fmin.reduce(below), np.fmax.reduce(below)
-        known = self._numeric & np.isfinite(self._numbers[row]) & np.isfinite(low + high)
-        value, low, high = self._numbers[row, known], low[known], high[known]
+        known = self._numeric & np.isfinite(self._numbers(row)) & np.isfinite(low + high)
+        value, low, high = self._numbers(row)[known], low[known], high[known]
         margin = np.maximum(5 * (high - low), abs(high))
         return float(((value > high + margin) | (value < low - margin)).sum() / max(known.sum(), 1))

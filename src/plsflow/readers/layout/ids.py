@@ -12,6 +12,7 @@ from plsflow.errors import InputError
 from plsflow.readers.notation import Texts, folded
 from plsflow.readers.table import Table
 
+_EXAMINED_ROWS = 20_000
 _THING = r"samples?|specimen|subject|patient|object|file|probe|muestra|amostra|[ée]chantillon"
 _ID_NAME = re.compile(rf"(({_THING})[ _.-]*(ids?|names?|no|nr|number|code|#)?|ids?|names?)[ .*:]*")
 _COUNTER_NAME = re.compile(
@@ -37,7 +38,8 @@ def is_identifier(table: Table, column: int) -> bool:
         return True
     if not (values[:100] % 1 == 0).all() or not (values % 1 == 0).all():
         return False
-    padded = column < 3 and any(re.match(r"0\d+$", text) for text in table.text(column)[:1000])
+    texts = (table.top_text or table.text)(column)[:1000] if column < 3 else ()
+    padded = any(re.match(r"0\d+$", text) for text in texts)
     joined = (
         _RUN_TOGETHER.fullmatch(folded(name)) if column == 0 else re.search("[a-z]I[Dd]$", name)
     )
@@ -92,11 +94,11 @@ def _id_column(table: Table, taken: Container[int], labels: Container[int]) -> i
     free = [column for column in free if column not in labels]
     for column in free:
         if column < 3 and table.words[:, column].mean() > 0.5 and table.is_text(column):
-            texts = table.text(column)
+            texts = table.text(column)[:_EXAMINED_ROWS]
             distinct = len(pd.unique(texts))
             # Few distinct values are categories; a first column may repeat, for replicate scans.
             replicates = column == 0 and distinct >= max(6, len(texts) / 10)
-            if all(texts) and (distinct > 0.9 * len(texts) or replicates):
+            if all(table.text(column)) and (distinct > 0.9 * len(texts) or replicates):
                 return column
     if 0 not in free:
         return None

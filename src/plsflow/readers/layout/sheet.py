@@ -109,7 +109,7 @@ def _by_rows(
 
     @cache
     def text(column: int) -> Texts:
-        return np.array(cells.column(int(columns[column])), object)[run]
+        return cells.column(int(columns[column]))[run]
 
     table = Table(
         cells.file,
@@ -120,6 +120,7 @@ def _by_rows(
         lambda row: f"row {cells.row_numbers[body[row]]}",
         decimal=cells.notation.decimal,
         has_header=header is not None,
+        top_text=lambda column: cells.column_top(int(columns[column]))[body[0] :],
     )
     return table, columns
 
@@ -152,7 +153,7 @@ def _has_row_names(cells: Cells, first_name: str, body: Indices, last: int) -> b
     # If the first name plainly belongs to the first cell, the extra cell is elsewhere.
     text_then_number = cells.words[body, 0].all() and not cells.words[body, 1].any()
     measured = text_then_number or (cells.numbers[body, 1] % 1 > 0).any()
-    distinct = len(set(np.array(cells.column(0), object)[body])) == len(body)
+    distinct = len(set(cells.column(0)[body])) == len(body)
     named = not (cells.numbers[body, 0] % 1 > 0).any()
     return distinct and named and not (measured and is_id_name(first_name))
 

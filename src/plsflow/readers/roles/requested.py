@@ -9,7 +9,7 @@ import numpy as np
 from plsflow.errors import InputError, suggestion
 from plsflow.labels import Labels, spell
 from plsflow.readers import axis
-from plsflow.readers.notation import Flags, Floats, Notation, folded
+from plsflow.readers.notation import Flags, Floats, Notation, folded, wildcard
 from plsflow.readers.options import ColumnRange, Source
 from plsflow.readers.table import Matrix, Table
 
@@ -47,7 +47,7 @@ def ignored_columns(file: str, names: list[str], patterns: Sequence[str], strict
     keys = list(map(folded, names)) if patterns else []
     columns: set[int] = set()
     for pattern in patterns:
-        matcher = re.compile(".*".join(map(re.escape, folded(pattern).split("*"))))
+        matcher = re.compile(wildcard(folded(pattern)))
         matched = {column for column, name in enumerate(names) if name == pattern}
         matched = matched or {column for column, key in enumerate(keys) if matcher.fullmatch(key)}
         if strict and not matched:

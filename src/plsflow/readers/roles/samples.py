@@ -18,7 +18,7 @@ from plsflow.readers.roles.lab import role_columns
 from plsflow.readers.roles.predictors import read_predictors
 from plsflow.readers.roles.sample_facts import SampleFacts, facts_in
 from plsflow.readers.roles.times import Times, found_times, is_time, named_times
-from plsflow.readers.table import Matrix, Table
+from plsflow.readers.table import Matrix, Table, as_run
 
 _ELSEWHERE = "If it is in another file or sheet, set `response_file` or `response_sheet`."
 
@@ -78,7 +78,7 @@ def read_samples(
     kept = np.flatnonzero(~np.any([np.zeros(len(ids), bool), *dropped.values()], axis=0))
     if not len(kept):
         raise InputError(f"{table.file}: `exclude` leaves no samples. Shorten the list.")
-    table, ids = table.take(kept), ids[kept]
+    table, ids = table.take(kept), ids[as_run(kept)]
     columns = _Columns(table, lab, lab_rows[kept], ids)
     if lab is not None:
         notes += joining.without_row(lab, ids, lab_rows[kept])
