@@ -29,8 +29,9 @@ def test_junk_matters_only_in_needed_columns(write):
     assert_array_equal(read_new(path, NAMES, ["y", "z"]).Y, [[np.nan], [3.5]])
     path = write("id,900,902,904,906\np,1,3,2,n.d.\nq,2,1,3,4\n")
     assert list(read_new(path, np.array([900.0, 902, 904]), [])["variable"]) == [900, 902, 904]
-    with pytest.raises(InputError, match=r'row 2, column "906": "n.d."'):
-        read_new(path, np.array([902.0, 904, 906]), [])
+    data = read_new(path, np.array([902.0, 904, 906]), [])
+    assert list(data["reading_fault"]) == ['"n.d." under "906" is not a number', ""]
+    assert_array_equal(data.X.sel(variable=906), [np.nan, 4])
 
 
 def test_a_shifted_axis_is_returned_as_it_is(write):

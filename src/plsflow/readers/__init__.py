@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 __all__ = ["ReadOptions", "describe", "read", "read_dataset", "read_new"]
 
 
-def read(path: str | Path, **options: Any) -> xr.Dataset:
+def read(path: str | Path | Sequence[str | Path], **options: Any) -> xr.Dataset:
     """Read X(sample, variable) and Y(sample, response), with a dataset's config options."""
     given = {key: value for key, value in options.items() if value is not None}
     return read_dataset(ReadOptions.parse({"file": path, **given}))

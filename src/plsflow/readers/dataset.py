@@ -12,13 +12,13 @@ from plsflow.metadata import annotate, attributes
 from plsflow.readers import labels, limits
 from plsflow.readers.formats import opening
 from plsflow.readers.layout.ids import unique_names
-from plsflow.readers.notation import folded
+from plsflow.readers.notation import Floats, folded, name_words
 from plsflow.readers.options import TIME_OF_COURSES, ReadOptions
-from plsflow.readers.roles import combining, joining
+from plsflow.readers.roles import combining, joining, several_files
 from plsflow.readers.roles.lab import load_lab, named_columns
-from plsflow.readers.roles.samples import Samples, read_samples
+from plsflow.readers.roles.samples import Samples, read_samples, with_ids
 from plsflow.readers.roles.times import without_gaps
-from plsflow.readers.table import Expected
+from plsflow.readers.table import ABOUT, Expected, Table
 
 _CHECKED_CELLS = 2_000_000
 
@@ -29,7 +29,7 @@ def build(options: ReadOptions) -> xr.Dataset:
     """Read, join and check every file of a dataset."""
     _check_responses(options)
     lab = load_lab(options)
-    table = opening.load(options, Expected(named_columns(options)), options.named_paths())
+    table = _load(options, lab)
     untouched = not options.model_dump(exclude_defaults=True).keys() - {"file", "responses"}
     implied = {
         key: value for key, value in table.implied.items() if getattr(options, key) in (None, [])
@@ -40,7 +40,12 @@ def build(options: ReadOptions) -> xr.Dataset:
     saved = table.saved_attributes
     untouched = untouched and options.responses == table.implied.get("responses")
 
-    samples = read_samples(table, options, lab)
+    if options.more_files:
+        id_name = False if table.ids is None else None
+        samples = read_samples(table, options.model_copy(update={"id": id_name}), lab)
+        several_files.refuse_gaps(samples.matrix, samples.facts.texts[table.names[-1]])
+    else:
+        samples = read_samples(table, options, lab)
     del table
     if saved and options.id is None:
         samples.has_ids = json.loads(saved["plsflow"])["has_ids"]
@@ -56,6 +61,17 @@ def build(options: ReadOptions) -> xr.Dataset:
         dataset = annotate(dataset, independent=True)
     # A dataset that plsflow saved still tells how its original file was understood.
     return dataset.assign_attrs(saved) if untouched else dataset
+
+
+def _load(options: ReadOptions, lab: Table | None) -> Table:
+    """The table of `file`, or those of its entries, stacked."""
+    expected = Expected(named_columns(options), ids=lab.ids if lab else None)
+    each = options.of_each_file()
+    tables = [opening.load(own, expected, options.named_paths()) for own in each]
+    if len(tables) == 1:
+        return tables[0]
+    tables = [with_ids(table, own, lab)[0] for table, own in zip(tables, each, strict=True)]
+    return several_files.stacked(tables, [own.file for own in each], options.axis_tolerance)
 
 
 def assemble(samples: Samples) -> xr.Dataset:
@@ -88,7 +104,14 @@ def assemble(samples: Samples) -> xr.Dataset:
     }
     for role, values in samples.roles.items():
         coords[role] = ("sample", values if role in ("test", "weight") else values.astype(str))
-    coords |= {name: ("variable", values) for name, values in matrix.coords.items()}
+    # NetCDF takes no slash in a name, as in m/z.
+    headings = {
+        name_words(name).replace(" ", "_"): name.removeprefix(ABOUT)
+        for name in matrix.coords
+        if name.startswith(ABOUT)
+    }
+    for name, values in matrix.coords.items():
+        coords[name_words(name).replace(" ", "_")] = ("variable", values)
     coords["fact"] = np.array(list(samples.facts.texts), str)
     layout, timed = samples.layout, {}
     # The variables of time courses have a coordinate `time` of their own.
@@ -111,6 +134,7 @@ def assemble(samples: Samples) -> xr.Dataset:
         classes=classes,
         bookkeeping=samples.facts.bookkeeping,
         **timed,
+        **({"variable_facts": headings} if headings else {}),
     )
     # Y carries its classes itself, so that `fit(data.X, data.Y)` does not regress on their codes.
     Y = (("sample", "response"), responses, {"classes": json.dumps(classes)} if classes else {})
@@ -154,10 +178,26 @@ def _check_samples(samples: Samples, options: ReadOptions) -> None:
         told = [f'"{name}"' + (f" ({why})" if why else "") for name, why in options.exclude.items()]
         more = f" and {len(told) - 50:,} more" if len(told) > 50 else ""
         samples.notes.append(f"Left out by `exclude`: {', '.join(told[:50])}{more}.")
+    for name, values in samples.responses.items():
+        if values.dtype != object and _only_zero_and_one(values):
+            samples.notes.append(
+                f'"{name}" is only 0 and 1, and is modelled as a number. If those are classes, '
+                f"set `classes: {json.dumps([*options.classes, name], ensure_ascii=False)}`."
+            )
+    if samples.faults is not None and (unseen := samples.faults != "").any():
+        samples.notes.append(
+            f"The test samples {listing(samples.ids[unseen])} have a level that no training sample "
+            f"has ({samples.faults[unseen][0]}), so they get the average of the levels."
+        )
     if options.time and "time" in samples.matrix.coords:
         raise InputError(f"{file}: {TIME_OF_COURSES}")
     if "test" in samples.roles and samples.roles["test"].all():
         raise InputError(f"{file}: `test` marks every sample, so none is left to fit. Correct it.")
+
+
+def _only_zero_and_one(values: Floats) -> bool:
+    zero, one = values == 0, values == 1
+    return bool(zero.any() and one.any() and (zero | one | np.isnan(values)).all())
 
 
 def _missing_predictors(samples: Samples) -> list[str]:

@@ -80,7 +80,7 @@ def response_of(table: Table, column: int, declared: bool, strict: bool) -> Resp
         return labels
     if not strict:
         return np.where(np.isfinite(numbers), numbers, np.nan)
-    return table.checked(np.array([column]), ', or `classes: ["{name}"]` if it holds classes')[:, 0]
+    return table.checked(np.array([column]), ", or `classes: {names}` if it holds classes")[:, 0]
 
 
 def coded(labels: Texts) -> tuple[Floats, list[str]]:

@@ -21,19 +21,26 @@ from plsflow.readers.table import Expected, Matrix
 
 # Applied to a file of another layout, these could drop or turn its rows without any error.
 _POSITIONAL = {"header", "samples_in", "encoding", "separator", "long", "wide"}
-_ABOUT_THE_MODEL = {"derive", "classes", "missing", "axis_tolerance", "spectral"}
+_ABOUT_THE_MODEL = {"derive", "classes", "missing", "axis_tolerance", "spectral", "section"}
 _Layout = dict[str, Any]
 
 
 @np.errstate(invalid="ignore", over="ignore")
 def build_new(path: Path, variables: Labels, responses: list[str], stored: _Layout) -> xr.Dataset:
+    """The samples, with a `reading_fault` for each that could not be read in full."""
+    samples = _new_samples(path, variables, responses, stored)
+    faults = np.full(len(samples.ids), "") if samples.faults is None else samples.faults.astype(str)
+    return assemble(samples).assign_coords(reading_fault=("sample", faults))
+
+
+def _new_samples(path: Path, variables: Labels, responses: list[str], stored: _Layout) -> Samples:
     """The samples of a file, or of a folder with a file for each of the model's blocks."""
     variables = variables.astype(float if variables.dtype.kind in "fiu" else str)
     layout = {key: value for key, value in stored.items() if key != "blocks"}
     if "blocks" not in stored:
-        return assemble(_best_reading(path, variables, responses, layout))
+        return _best_reading(path, variables, responses, layout)
     if not path.is_dir():
-        return assemble(_best_reading(path, variables, responses, layout | {"derive": []}))
+        return _best_reading(path, variables, responses, layout | {"derive": []})
 
     models = _by_block(variables)
     files = {file.stem: file for file in expand(path)}
@@ -52,7 +59,7 @@ def build_new(path: Path, variables: Labels, responses: list[str], stored: _Layo
         for name in others
     }
     options = ReadOptions.parse({"file": files[first], "id": layout.get("id"), "blocks": blocks})
-    return assemble(combining.with_blocks(samples, options, models))
+    return combining.with_blocks(samples, options, models)
 
 
 def _by_block(variables: Labels) -> dict[str, Labels]:
@@ -82,7 +89,7 @@ def _best_reading(path: Path, variables: Labels, responses: list[str], stored: _
         except InputError as fault:
             faults.append(fault)
             continue
-        found = int((combining.columns_for(samples.matrix, variables, 0.5) >= 0).sum())
+        found = int((samples.matrix.columns_for(variables, 0.5) >= 0).sum())
         if found == len(variables):
             return samples
         partial.append((found, samples))
@@ -95,7 +102,11 @@ def _best_reading(path: Path, variables: Labels, responses: list[str], stored: _
 def _read(path: Path, variables: Labels, responses: list[str], layout: _Layout) -> Samples:
     options = ReadOptions.parse(layout | {"file": path, "responses": responses})
     named = variables.tolist() if variables.dtype.kind != "f" else []
-    expected = Expected([*named_columns(options), *named], variables)
+    # A factor is in the file under its own name. Numbers would be found among the samples' ids.
+    named = [name.partition("=")[0] for name in named if not name.isdigit()] + [
+        n for n in named if "=" in n
+    ]
+    expected = Expected([*named_columns(options), *named], variables, tolerant=True)
     table = opening.load(options, expected)
     swapped_marks = options.decimal == "," or options.thousands == "."
     if swapped_marks and ["Separator", "comma"] in table.layout:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from plsflow.readers.paths import expand
 from plsflow.settings import OneOrMore, Settings
@@ -101,6 +102,8 @@ class Source(Settings):
     """The name or number, from 1, of a workbook's sheet. Default: the first with data."""
     matrix: str | None = None
     """The variable of a MATLAB or NetCDF file, or the block of an OPUS file, with the data."""
+    section: str | None = None
+    """Which of several stacked tables to read, or which of several quantities for each sample."""
     axis: str | None = None
     """The MATLAB variable that holds the spectral axis or the column names."""
     intensity: str | None = None
@@ -124,9 +127,11 @@ class Source(Settings):
     id: str | Literal[False] | None = None
     """The column of sample ids, or false for none. Default: detected."""
     predictors: ColumnRange | OneOrMore[str] | None = None
-    """{from, to}, or a list of columns. Default: the spectral axis, or the numeric columns."""
+    """{from, to}, or columns, with `*` for any text. Default: the axis, or numbers and factors."""
     ignore: OneOrMore[str] = Field(default=[])
     """Columns to leave out of the predictors. `*` stands for any text."""
+    factors: OneOrMore[str] = Field(default=[])
+    """Columns to use as factors, even if they hold numbers. Default: text with a few levels."""
     spectral: bool | None = None
     """Whether the predictors are an ordered series, such as a spectrum. Default: detected."""
     axis_tolerance: Annotated[float, Field(ge=0, le=0.5)] = AXIS_TOLERANCE
@@ -150,11 +155,18 @@ SourceOrPath = Annotated[
         json_schema_input_type=Path | Source,
     ),
 ]
+_SeveralInTheSchema = BeforeValidator(
+    lambda given: given, json_schema_input_type=Path | list[SourceOrPath]
+)
 
 
 class ReadOptions(Source):
     """One dataset: its files, and the role of each column."""
 
+    file: Annotated[Path, _SeveralInTheSchema]
+    """A table, a folder or glob with one spectrum in each file, or a list of these to stack."""
+    more_files: SkipJsonSchema[list[SourceOrPath]] = Field(default=[])
+    """The entries after the first, where `file` is a list."""
     responses: OneOrMore[str] = Field(default=[])
     """The columns to predict. A column of text is a classification."""
     response_file: SourceOrPath | None = None
@@ -181,6 +193,16 @@ class ReadOptions(Source):
     blocks: dict[str, SourceOrPath] = Field(default={})
     """More predictor files by name, joined by sample id: each a path, or `file` and its layout."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _first_file_apart(cls, given: Any) -> Any:
+        files = given.get("file") if isinstance(given, dict) else None
+        if not (isinstance(files, list | tuple) and files):
+            return given
+        if isinstance(files[0], dict):
+            raise ValueError("the first entry of `file` is a path. Put its keys beside `file`.")
+        return given | {"file": files[0], "more_files": files[1:]}
+
     @model_validator(mode="after")
     def _time_is_the_samples(self) -> Self:
         if self.time and (self.long or self.wide):
@@ -190,7 +212,8 @@ class ReadOptions(Source):
     def resolved(self, base: Path) -> Self:
         """A copy with every path made absolute against base."""
         changed: dict[str, Any] = {
-            "blocks": {name: block.resolved(base) for name, block in self.blocks.items()}
+            "blocks": {name: block.resolved(base) for name, block in self.blocks.items()},
+            "more_files": [source.resolved(base) for source in self.more_files],
         }
         if self.response_file:
             changed["response_file"] = self.response_file.resolved(base)
@@ -199,9 +222,17 @@ class ReadOptions(Source):
             changed["test"] = self.test.model_copy(update={"file": file})
         return super().resolved(base).model_copy(update=changed)
 
+    def of_each_file(self) -> list[Self]:
+        """The options for each entry of `file`. Rows to skip are those of one file alone."""
+        changes = (
+            {key: getattr(source, key) for key in source.model_dump(exclude_defaults=True)}
+            for source in self.more_files
+        )
+        return [self, *(self.model_copy(update={"skip_rows": None} | own) for own in changes)]
+
     def named_paths(self) -> list[Path]:
         """The files, folders and globs as the options give them."""
-        sources = [self, self.response_file, self.test, *self.blocks.values()]
+        sources = [self, *self.more_files, self.response_file, self.test, *self.blocks.values()]
         return [source.file for source in sources if source and source.file]
 
     def input_files(self) -> list[Path]:

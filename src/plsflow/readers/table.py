@@ -1,8 +1,9 @@
 """What every format is read into: named columns, with one row for each sample."""
 
-from collections.abc import Callable, Iterable, Sequence
+import json
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import xarray as xr
 
 from plsflow.errors import InputError, suggestion
 from plsflow.labels import Labels, spell
+from plsflow.readers.axis import nearest
 from plsflow.readers.notation import (
     FAILED_MEASUREMENT,
     TWO_READINGS,
@@ -24,6 +26,11 @@ from plsflow.readers.notation import (
     folded,
 )
 
+ABOUT = "about "
+"""Starts the key, among a matrix's coordinates, of a fact of the variables."""
+_MOST_LISTED = 30
+_EXAMINED_COLUMNS = 2000
+
 
 @dataclass(frozen=True)
 class Expected:
@@ -33,6 +40,10 @@ class Expected:
     variables: Labels | None = None
     """A model's variables. Other columns then need not be sound."""
     predictors: bool = True
+    ids: Texts | None = None
+    """The ids of the file that this one is joined to."""
+    tolerant: bool = False
+    """Whether a sample that cannot be read is marked, and the others are read all the same."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +65,22 @@ class Matrix:
         """The labels as text."""
         return list(map(spell, self.labels)) if self.spectral else self.labels.tolist()
 
+    def columns_for(self, variables: Labels, tolerance: float) -> Indices:
+        """Each variable's column, or -1."""
+        if self.spectral and variables.dtype.kind == "f":
+            return nearest(self.labels, variables, tolerance)
+        columns = {name: column for column, name in enumerate(self.labels.tolist())}
+        return np.array([columns.get(name, -1) for name in variables.tolist()], np.intp)
+
+    def in_memory(self, file: str) -> Floats:
+        """The values, for joining them with another file's."""
+        if not isinstance(self.values, np.ndarray):
+            raise InputError(
+                f"{file}: too large to join with another file in memory. Put all the predictors in "
+                "one NetCDF file, and mark its test rows with a boolean coordinate `test`."
+            )
+        return self.values
+
     def take(self, columns: Indices) -> "Matrix":
         """These variables only."""
         coords = {name: values[columns] for name, values in self.coords.items()}
@@ -72,12 +99,18 @@ class Table:
     text: Callable[[int], Texts]
     place: Callable[[int], str]
     """Where the user finds a row, such as "row 14"."""
-    decimal: str = "."
+    notation: Notation = field(default_factory=Notation)
     has_header: bool = True
     top_text: Callable[[int], Texts] | None = None
     """A column's first cells, where those are cheaper than all its text."""
     axis_name: str | None = None
     """The heading of the axis column, in a sheet whose samples were columns."""
+    margin: Set[int] = frozenset()
+    """The columns that such a sheet sets apart as facts of the samples."""
+    variable_facts: dict[str, Labels] = field(default_factory=dict)
+    """What its other margin says of each column, by heading."""
+    faults: Texts | None = None
+    """Why each row could not be read, or "". None unless the reading is tolerant of such rows."""
     matrix: Matrix | None = None
     """The predictors, where the format sets them apart from the columns."""
     ids: Texts | None = None
@@ -93,6 +126,11 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+    @property
+    def decimal(self) -> str:
+        """The decimal mark."""
+        return self.notation.decimal
 
     @classmethod
     def of_columns(
@@ -115,6 +153,7 @@ class Table:
                 parsed, is_word = notation.parse(distinct.tolist())
                 numbers[index], words[index] = parsed[codes], is_word[codes]
         names = [clean(name) for name, _ in named]
+        rest["notation"] = notation
         rest.setdefault("place", lambda row: f"row {row + 1}")
         return cls(file, names, numbers.T, words.T, lambda i: as_texts(named[i][1]), **rest)
 
@@ -129,6 +168,7 @@ class Table:
             place=lambda row: self.place(int(rows[row])),
             matrix=self.matrix and replace(self.matrix, values=self.matrix.values[run]),
             ids=None if self.ids is None else self.ids[run],
+            faults=None if self.faults is None else self.faults[run],
         )
 
     def aligned(self, rows: Indices) -> "Table":
@@ -178,7 +218,9 @@ class Table:
             return False
         texts = self.text(column)[words][:1000]
         # One or two words among numbers, such as "absent", stand for measurements however many.
-        if len(set(texts)) <= 2 and np.isfinite(self.numbers[:, column]).any():
+        numbers = self.numbers[:1000, column]
+        distinct, measured = len(set(texts)), len(set(numbers[np.isfinite(numbers)]))
+        if (distinct <= 2 and np.isfinite(self.numbers[:, column]).any()) or distinct < measured:
             return False
         failed = np.mean([bool(FAILED_MEASUREMENT.fullmatch(t)) and not _is_date(t) for t in texts])
         return bool(words.sum() * (1 - 2 * failed) > np.isfinite(self.numbers[:, column]).sum())
@@ -192,22 +234,50 @@ class Table:
             return values
         row, position = divmod(int(faults.argmax()), len(columns))
         column = int(columns[position])
-        text, name = self.text(column)[row], self.names[column]
-        if TWO_READINGS.fullmatch(text):
-            mark = text[-4]
-            cause = (
-                f"could be {text.replace(',', '.')} or {text.replace(mark, '')}. "
-                f'Set `decimal: "{mark}"` or `thousands: "{mark}"`.'
-            )
-        else:
-            other = "," if self.decimal == "." else "."
-            mend = f'set `missing: ["{text}"]` to read it as missing'
-            if not Notation(other).parse([text])[1][0] and other in text:
-                mend = f'set `decimal: "{other}"` if the whole file is written so'
-            kind = "a number" if self.words[row, column] else "a finite number"
-            cause = f"is not {kind}. Correct the cell, or {mend}{other_mend.format(name=name)}."
+        text = self.text(column)[row]
+        faulty = columns[np.logical_or.reduce(faults)]
+        cause = self._cause(text, self.words[row, column], faulty, other_mend)
         count = f" {faults.sum():,} cells are at fault." if faults.sum() > 1 else ""
         raise InputError(f'{self.where(row, column)}: "{text}" {cause}{count}')
+
+    def _cause(self, text: str, is_word: bool, faulty: Indices, other_mend: str) -> str:
+        """Why a cell is no number, with advice that settles every such cell of the table."""
+        other = "," if self.decimal == "." else "."
+        if TWO_READINGS.fullmatch(text):
+            mark = text[-4]
+            cause = f"could be {text.replace(',', '.')} or {text.replace(mark, '')}. "
+            if mark == other and self._has_fractions():
+                return cause + f'Correct the cell, or set `thousands: "{mark}"`.'
+            return cause + f'Set `decimal: "{mark}"` or `thousands: "{mark}"`.'
+        if other in text and not Notation(other).parse([text])[1][0]:
+            if not self._has_fractions():
+                return f'is not a number. Set `decimal: "{other}"`.'
+            return (
+                f'has the decimal mark "{other}", and other cells have "{self.decimal}". '
+                f'Write every number with "{self.decimal}".'
+            )
+        mend = f"set `missing: {_as_list([*self.notation.missing, *self._words(faulty)])}`"
+        names = _as_list(self.names[column] for column in faulty)
+        other_mend = other_mend.format(names=names) if len(faulty) <= _MOST_LISTED else ""
+        kind = "a number" if is_word else "a finite number"
+        return (
+            f"is not {kind}. Correct the cell, or {mend} to read such cells as missing{other_mend}."
+        )
+
+    def _has_fractions(self) -> bool:
+        return bool((self.numbers[:1000] % 1 > 0).any())
+
+    def _words(self, faulty: Indices) -> list[str]:
+        """The words in these columns, and in the others that are mostly numbers."""
+        unsound = self.words | np.isinf(self.numbers)
+        counts = unsound.sum(axis=0)
+        mostly = np.flatnonzero((counts > 0) & (counts < np.isfinite(self.numbers).sum(axis=0)))
+        columns = list(dict.fromkeys([*faulty.tolist(), *mostly.tolist()]))[:_EXAMINED_COLUMNS]
+        words = list(dict.fromkeys(w for c in columns for w in self.text(c)[unsound[:, c]]))
+        for sign in "<>":
+            if sum(word.startswith(sign) for word in words) > 3:
+                words = [f"{sign}*", *(word for word in words if not word.startswith(sign))]
+        return words[:_MOST_LISTED]
 
     def where(self, row: int, column: int) -> str:
         """The file and the place of a cell."""
@@ -229,6 +299,19 @@ def repeated_name(file: str, name: str, columns: Iterable[int]) -> InputError:
         f'{file}: the name "{name}" is repeated, in columns {first} and {second}. Give each '
         f'column its own name, or set `ignore: ["{name}"]`, or `header` if that row is not the '
         "header."
+    )
+
+
+def _as_list(texts: Iterable[str]) -> str:
+    """As a list is written in the config."""
+    return json.dumps(list(texts), ensure_ascii=False)
+
+
+def all_faults(*faults: Texts | None) -> Texts | None:
+    """For each row the first of its faults."""
+    known = [each for each in faults if each is not None]
+    return (
+        reduce(lambda first, other: np.where(first == "", other, first), known) if known else None
     )
 
 

@@ -26,7 +26,7 @@ _UNDECODED: dict[str, Any] = dict.fromkeys(
     ("mask_and_scale", "decode_times", "decode_timedelta"), False
 )
 _Groups = dict[PurePosixPath, xr.Dataset]
-_VARIABLE_COORDS = ("signal", "time", "feature", "block")
+_VARIABLE_COORDS = ("signal", "time", "feature", "block", "factor")
 
 
 def read_table(path: Path, source: Source, expected: Expected) -> Table:

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from plsflow.errors import InputError, listing
 from plsflow.readers import limits
 from plsflow.readers.formats import instruments, jcamp, kinds, preamble, spectrum_files
@@ -39,7 +41,10 @@ def load(source: Source, expected: Expected, apart: Collection[Path] = ()) -> Ta
         raise InputError(f"{name}: cannot be opened ({error.strerror}). Check the file.") from None
     if not len(table):
         raise InputError(f"{table.file}: there are no samples in it. Export it again.")
-    return time_courses.unfolded(table, source, expected) if expected.predictors else table
+    table = time_courses.unfolded(table, source, expected) if expected.predictors else table
+    if expected.tolerant and table.faults is None:
+        return replace(table, faults=np.full(len(table), "", object))
+    return table
 
 
 def _file(path: Path, source: Source, expected: Expected, spectrum: bool = False) -> Table:

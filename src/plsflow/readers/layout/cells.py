@@ -152,7 +152,8 @@ class Cells:
     def _parse_top(self, width: int) -> _Part:
         rows = [self._split(self._line(number))[:width] for number in range(self._starts[1])]
         cells = cleaned([cell for row in rows for cell in row + [""] * (width - len(row))])
-        numbers, words = (flat.reshape(-1, width) for flat in self.notation.parse(cells))
+        numbers, words = self.notation.parse(cells)
+        numbers, words = numbers.reshape(-1, width), words.reshape(-1, width)
         self._top = dict(enumerate(np.array(cells, object).reshape(-1, width).T))
         lower = slice(len(rows) // 2, None)
         labelled = np.logical_or.reduce(words[lower])

@@ -7,6 +7,7 @@ import numpy as np
 from plsflow.labels import is_monotonic
 from plsflow.readers.axis import nearest
 from plsflow.readers.layout.ids import is_id_name
+from plsflow.readers.layout.margins import names_features
 from plsflow.readers.layout.survey import Survey
 from plsflow.readers.notation import Floats, Indices, folded
 from plsflow.readers.options import AXIS_TOLERANCE
@@ -28,6 +29,8 @@ class Top(Survey):
             full = [row for row in top if self._filled[row] >= self._usual_fill]
             row = next((row for row in full[:30] if self._names(row, wanted)), full[0])
             return row, row
+        if (below := self._header_below_margin(top, wanted)) is not None:
+            return below, below
         run: list[int] = []
         for index, row in enumerate(top):
             if self._is_setting(row) or self._values[row] + self._labels[row] <= self._half:
@@ -81,6 +84,39 @@ class Top(Survey):
                 break
             found.append(row)
         return found
+
+    def _header_below_margin(self, top: list[int], wanted: set[str]) -> int | None:
+        """The row of sample ids, where rows of the samples' classes or numbers stand above it."""
+        full = [row for row in top[:30] if self._values[row] + self._labels[row] > self._half]
+        place = next((place for place, row in enumerate(full) if self._could_be_ids(row)), 0)
+        if not place or not self._follows(full[place], full[place - 1]):
+            return None
+        header, above = full[place], full[:place]
+        asked = any(folded(self.cells.row(row)[self._first_filled(row)]) in wanted for row in above)
+        if not asked and not any(map(self._is_labels, above)):
+            return None
+        indented = self._first_filled(above[0]) > self._first_filled(header)
+        return header if indented or (asked and not self._numeric[0]) else None
+
+    def _could_be_ids(self, row: int) -> bool:
+        if self._labels[row] <= max(2, self._half) or self._has_failure(row):
+            return False
+        return len({*self._label_texts(row)}) > 0.7 * self._labels[row]
+
+    def _first_filled(self, row: int) -> int:
+        return int((self.cells.words[row] | ~np.isnan(self.cells.numbers[row])).argmax())
+
+    def _numbers_the_columns(self, row: int, others: Indices) -> bool:
+        """Whether a row holds a count, in any order, as the numbers of patients are."""
+
+        def is_count(values: Floats) -> bool:
+            dense = len(values) >= 6 and np.ptp(values) < 1.5 * len(values)
+            return bool(dense and not (values % 1).any() and len(set(values)) == len(values))
+
+        numbers = self.cells.numbers
+        rows = (numbers[at][np.isfinite(numbers[at])] for at in (row, *others[:3]))
+        first, *below = map(is_count, rows)
+        return bool(first and not any(below))
 
     def _is_setting(self, row: int) -> bool:
         first = self.cells.first_cell(row)
@@ -149,7 +185,9 @@ class Top(Survey):
             )
             no_corner = not corner and labelled
             named = self._labels[row] and not self._has_failure(row)
-            if named or no_corner or is_id_name(corner):
+            if named or no_corner or is_id_name(corner) or names_features(corner):
+                return True
+            if labelled and self._numbers_the_columns(row, others):
                 return True
         if len(values) < 3 or not is_monotonic(values):
             return False

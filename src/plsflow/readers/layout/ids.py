@@ -1,7 +1,7 @@
 """Which column names the samples, and which columns only number them."""
 
 import re
-from collections.abc import Container
+from collections.abc import Collection, Container
 from dataclasses import replace
 from typing import Literal
 
@@ -9,19 +9,21 @@ import numpy as np
 import pandas as pd
 
 from plsflow.errors import InputError
-from plsflow.readers.notation import Texts, folded
+from plsflow.readers.notation import Floats, Texts, folded, name_words
 from plsflow.readers.table import Table
 
 _EXAMINED_ROWS = 20_000
+_WIDEST_DESIGN, _MOST_LEVELS = 20, 12
 _THING = r"samples?|specimen|subject|patient|object|file|probe|muestra|amostra|[ée]chantillon"
 _ID_NAME = re.compile(rf"(({_THING})[ _.-]*(ids?|names?|no|nr|number|code|#)?|ids?|names?)[ .*:]*")
-_COUNTER_NAME = re.compile(
-    r"(#|no|nr|n°|num|number|index|idx|row|obs|observation|run|code|unnamed: 0)\.?"
-    r"|.*[ _.-](id|no|nr)\.?|id[ _.-].*"
+_INDIVIDUAL = re.compile(
+    rf"({_THING}|animal|donor|mouse|rat|cow|pig|participant|volunteer|individual|person)"
+    r"( (id|name|no|nr|number|code))?|.+ (id|no|nr)|id .+"
 )
-_INDIVIDUAL = re.compile(r"animal|donor|mouse|rat|cow|participant|volunteer|individual|person")
-# As in "batchid", but not "acid" or "lipid". Trusted only for the first column.
-_RUN_TOGETHER = re.compile(r".{3,}(?<!ac)(?<!lip)(?<!sol)(?<!qu)(?<!flu)(?<!o)(?<!ox)id")
+_COUNTER_NAME = re.compile(r"(#|n°|idx|row|obs|observation|unnamed: 0)\.?")
+# These also name measurements: NO is a gas, a probe has a reading, and "humid" ends in "id".
+_DOUBTFUL_NAME = re.compile(r"probe|object|no|nr|num|number|index|code|.{3,}id")
+_ORDINARY_WORD = re.compile(r".*(ac|lip|sol|qu|flu|o|ox|hum|turb|rap|val|hybr|gr)id")
 
 
 def is_id_name(name: str) -> bool:
@@ -29,22 +31,41 @@ def is_id_name(name: str) -> bool:
     return bool(_ID_NAME.fullmatch(folded(name)))
 
 
+def names_individuals(name: str) -> bool:
+    """Whether a column's name says that it tells samples or subjects apart."""
+    return is_id_name(name) or bool(_INDIVIDUAL.fullmatch(name_words(name)))
+
+
 def is_identifier(table: Table, column: int) -> bool:
-    """Whether a column of numbers identifies the rows, by its name or its leading zeros."""
-    name, values = table.names[column], table.numbers[:, column]
+    """Whether a column of numbers identifies the rows, by its name and values or leading zeros."""
+    name, values = table.names[column], table.numbers[:_EXAMINED_ROWS, column]
     if not table.has_header and column:
         return False
-    if is_id_name(name):
-        return True
-    if not (values[:100] % 1 == 0).all() or not (values % 1 == 0).all():
+    words, whole = name_words(name), not (values % 1 > 0).any()
+    if is_id_name(name) and not _DOUBTFUL_NAME.fullmatch(words):
+        # 3.1 and 3.2 can be two scans of a sample, but ID is also an inner diameter.
+        return whole or words != "id" or _are_labels(values)
+    if not whole:
+        return is_id_name(name) and bool((np.diff(values) > 0).all())
+    if np.isnan(values).all():
         return False
     texts = (table.top_text or table.text)(column)[:1000] if column < 3 else ()
-    padded = any(re.match(r"0\d+$", text) for text in texts)
-    joined = (
-        _RUN_TOGETHER.fullmatch(folded(name)) if column == 0 else re.search("[a-z]I[Dd]$", name)
-    )
-    named = _COUNTER_NAME.fullmatch(folded(name)) or _INDIVIDUAL.fullmatch(folded(name))
-    return bool(padded or joined or named)
+    if any(re.match(r"0\d+$", text) for text in texts) or _COUNTER_NAME.fullmatch(folded(name)):
+        return True
+    if _DOUBTFUL_NAME.fullmatch(words) and " " not in words:
+        placed = not words.endswith("id") or not (column or _ORDINARY_WORD.fullmatch(words))
+        return placed and _are_labels(values) and (not column or _is_sorted(values))
+    return names_individuals(name)
+
+
+def _are_labels(values: Floats) -> bool:
+    """Whether each value is there once, or as often as the others, or in one run of rows."""
+    counts = np.unique(values, return_counts=True)[1]
+    return bool(np.ptp(counts) == 0 or np.count_nonzero(np.diff(values)) + 1 == len(counts))
+
+
+def _is_sorted(values: Floats) -> bool:
+    return bool((np.diff(values) >= 0).all())
 
 
 def is_counter(table: Table, column: int) -> bool:
@@ -56,13 +77,19 @@ def is_counter(table: Table, column: int) -> bool:
 
 
 def identified(
-    table: Table, name: str | Literal[False] | None, taken: Container[int], labels: Container[int]
+    table: Table,
+    name: str | Literal[False] | None,
+    taken: Container[int],
+    labels: Container[int],
+    responses: Collection[int] = (),
 ) -> tuple[Table, set[int], str]:
     """The table with its ids, the column that they came from if any, and that in words."""
     if name is not None and name is not False and folded(name) != folded(table.axis_name or ""):
         column: int | None = table.column(name, "id")
     else:
         column = _id_column(table, taken, labels) if name is None and table.ids is None else None
+        if column is not None and _is_design_factor(table, column, responses):
+            column = None
     if column is not None:
         origin = f'column "{table.names[column]}"' if table.names[column] else "the unnamed column"
         ids, parts = _read_ids(table, column), [*table.id_parts, table.names[column]]
@@ -87,7 +114,8 @@ def _id_column(table: Table, taken: Container[int], labels: Container[int]) -> i
         if column not in taken
         and (table.words[:, column] | ~np.isnan(table.numbers[:, column])).any()
     ]
-    named: list[int] = [column for column in free if is_id_name(table.names[column])]
+    named = [column for column in free if is_id_name(table.names[column])]
+    named = [c for c in named if table.words[:, c].any() or is_identifier(table, c)]
     if named:
         # Of "Sample" for the material and "ID" for the scan, the first keeps replicates together.
         return next((column for column in named if not is_counter(table, column)), named[0])
@@ -105,6 +133,20 @@ def _id_column(table: Table, taken: Container[int], labels: Container[int]) -> i
     unnamed = not table.names[0] and not (table.numbers[:, 0] % 1 > 0).any()
     counts = is_counter(table, 0) and not table.has_header and width > 1
     return 0 if unnamed or counts or is_identifier(table, 0) else None
+
+
+def _is_design_factor(table: Table, column: int, responses: Collection[int]) -> bool:
+    """Whether repeating labels are a few levels under which a response varies, and no samples."""
+    name = table.names[column]
+    if len(table.names) > _WIDEST_DESIGN or not (table.has_header and name and responses):
+        return False
+    if names_individuals(name) or not table.words[:, column].all():
+        return False
+    levels = pd.factorize(table.text(column)[:_EXAMINED_ROWS])[0]
+    if levels.max() >= min(_MOST_LEVELS, len(levels) / 2):
+        return False
+    values = pd.Series(table.text(next(iter(responses)))[:_EXAMINED_ROWS])
+    return bool((values.groupby(levels).nunique() > 1).mean() > 0.5)
 
 
 def _read_ids(table: Table, column: int) -> Texts:

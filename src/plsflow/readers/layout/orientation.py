@@ -5,31 +5,119 @@ import re
 import numpy as np
 
 from plsflow.labels import is_monotonic
+from plsflow.readers import limits
 from plsflow.readers.axis import Series, is_regular, is_smooth, series_in, units_in
-from plsflow.readers.layout.ids import is_id_name
-from plsflow.readers.notation import folded
+from plsflow.readers.id_matching import best_match
+from plsflow.readers.layout.ids import is_id_name, is_identifier
+from plsflow.readers.layout.margins import Margins, names_features
+from plsflow.readers.notation import Texts, folded, name_words
+from plsflow.readers.options import Source
 from plsflow.readers.table import Expected, Table
 
 _AXIS_NAME = re.compile(
     r"wave|wvl|wellenl|longueur|longitud|raman|shift|lambda|λ|波长|波長|波数|m/z"
 )
 _EXAMINED_ROWS = 5000
+_MARGIN_COLUMNS = 10
+_MOST_ROWS = limits.VARIABLES
+_CLASS_ROW = re.compile(r"(sample )?(label|class|group|condition|phenotype|treatment)s?")
 _CLOCK_NAME = re.compile(r"time|date|day|hour|year|min|sec|zeit|depth|temp|^t\b")
 
 
-def samples_are_columns(table: Table, expected: Expected) -> bool:
-    """Whether the first column labels variables. `table` is the sheet read by rows."""
+def samples_are_columns(margins: Margins, table: Table, source: Source, expected: Expected) -> bool:
+    """Whether the rows are variables. `table` is the margins' table less its second headers."""
+    whole = margins.table
     if len(table.names) < 2 or len(table) < 2:
         return False
-    wanted = set(map(folded, expected.names))
-    if table.has_header and wanted & set(map(folded, table.names[1:])):
+    if whole.has_header:
+        if (by_names := _names_say(margins, expected)) is not None:
+            return by_names
+        if (by_ids := _ids_say(margins, source, expected.ids)) is not None:
+            return by_ids
+        if expected.predictors and _margins_say(margins):
+            return True
+    return _first_column_is_axis(table, expected)
+
+
+def header_holds_classes(table: Table, expected: Expected) -> bool:
+    """Whether the header is a row of repeating labels that was asked for by its first cell."""
+    corner, *cells = table.names
+    asked = folded(corner) in map(folded, expected.names) and table.words[:, 0].all()
+    return bool(asked and len(set(cells)) <= len(cells) / 2)
+
+
+def _names_say(margins: Margins, expected: Expected) -> bool | None:
+    """Where the responses, or a model's variables, are found."""
+    table, wanted = margins.table, set(map(folded, expected.names))
+    model = expected.variables
+    variables = set() if model is None or model.dtype.kind == "f" else set(map(folded, model))
+    if not wanted | variables:
+        return None
+    across = set(map(folded, table.names[1:]))
+    # The model's variables may be numbered, as the samples are.
+    if wanted & across or len(variables & across) > len(variables) / 2:
         return False
-    corner = folded(table.names[0]) if table.has_header else ""
-    if corner in wanted and not table.words[:, 0].any():
+    if folded(table.names[0]) in wanted | variables and not table.words[:, 0].any():
         return False
-    labels = table.text(0)
-    if table.has_header and wanted and wanted & set(map(folded, labels[table.words[:, 0]])):
+    if header_holds_classes(table, expected):
         return True
+    if wanted & {folded(label) for _, label in margins.top.values()}:
+        return True
+    for column in range(min(len(table.names), _MARGIN_COLUMNS) if len(table) < _MOST_ROWS else 0):
+        worded = table.words[:, column]
+        if worded.any() and wanted & set(map(folded, table.text(column)[worded])):
+            return True
+        if variables and (not column or worded.any()):
+            found = variables & set(map(folded, table.text(column)))
+            if len(found) > len(variables) / 2:
+                return True
+    return None
+
+
+def _ids_say(margins: Margins, source: Source, ids: Texts | None) -> bool | None:
+    """Where another file's ids are found."""
+    table = margins.table
+    if ids is None or len(table) >= _MOST_ROWS:
+        return None
+    numbered = all(map(str.isdigit, ids[:100]))
+    leading = range(min(len(table.names), 3))
+    labels = {*margins.text_columns[:5], *(c for c in leading if is_identifier(table, c))}
+    down = max((_partners(table.text(column), ids) for column in labels), default=0)
+    enough = min(len(set(ids)), len(table)) / 2
+    # Numbers are found anywhere by chance, so those need the margin's word as well.
+    features = any(map(names_features, table.names[:_MARGIN_COLUMNS]))
+    if down > enough and not (numbered and features):
+        return False
+    header = np.array(list(margins.samples(source, ids).values()), object)
+    across = _partners(header, ids) if len(header) else 0
+    if numbered and not features:
+        most = across >= 0.8 * max(len(header), len(set(ids)))
+        return True if most and 0 in margins.text_columns else None
+    return True if across > min(len(set(ids)), len(header)) / 2 else None
+
+
+def _partners(labels: Texts, ids: Texts) -> int:
+    rows = best_match(labels, ids).rows
+    return len(np.unique(rows[rows >= 0]))
+
+
+def _margins_say(margins: Margins) -> bool:
+    """Whether the margins are those of an omics table: named so, or with a row of classes."""
+    table = margins.table
+    numeric = [c for c in range(1, len(table.names)) if c not in margins.text_columns]
+    if len(numeric) < 4:
+        return False
+    ordinary = is_id_name(table.names[0]) and not folded(table.names[0]).startswith(("id", "name"))
+    if not ordinary and any(map(names_features, table.names[:4])):
+        return True
+    if not (table.words[0, 0] and table.words[0, numeric].all()):
+        return False
+    return bool(_CLASS_ROW.fullmatch(name_words(table.text(0)[0])))
+
+
+def _first_column_is_axis(table: Table, expected: Expected) -> bool:
+    corner = folded(table.names[0]) if table.has_header else ""
+    labels = table.text(0)
     top = labels[:_EXAMINED_ROWS].tolist()
     found = series_in(top, range(len(top)), table.decimal)
     if not expected.predictors or not found or len(found[0].columns) < 0.6 * len(top):

@@ -12,15 +12,21 @@ from plsflow.readers.layout.cells import Cells
 from plsflow.readers.layout.footer import Bottom
 from plsflow.readers.layout.header import Top
 from plsflow.readers.layout.ids import is_id_name
+from plsflow.readers.layout.margins import Margins
 from plsflow.readers.layout.orientation import samples_are_columns
-from plsflow.readers.notation import Indices, Texts
+from plsflow.readers.layout.sections import chosen_section
+from plsflow.readers.layout.turning import turned
+from plsflow.readers.notation import Flags, Indices, Texts
 from plsflow.readers.options import Source
 from plsflow.readers.table import Expected, Table, as_run
+
+_MOST_ROWS_LISTED = 30
 
 
 def tabulate(cells: Cells, layout: list[list[str]], source: Source, expected: Expected) -> Table:
     """Find the header and the samples, and say which rows were left out."""
-    rows = np.flatnonzero(~np.isin(cells.row_numbers, source.skip_rows or []))
+    listed = np.isin(cells.row_numbers, source.skip_rows or [])
+    rows, skipped = np.flatnonzero(~listed), np.flatnonzero(listed)
     if source.header:
         rows = rows[cells.row_numbers[rows] >= source.header]
         if not len(rows) or cells.row_numbers[rows[0]] != source.header:
@@ -35,6 +41,11 @@ def tabulate(cells: Cells, layout: list[list[str]], source: Source, expected: Ex
     if source.header is False:
         header = None
         start = start if source.skip_rows is None else int(rows[0])
+    above = np.setdiff1d(np.arange(start), skipped)
+    if header is not None and (section := chosen_section(cells, rows, header, source.section)):
+        (rows, name), above = section, above[:0]
+        top, header = Top(cells, rows), int(rows[0])
+        layout = [*layout, ["Section", name]]
     body = rows[rows >= start] if header is None else rows[rows > header]
     if not len(body):
         raise InputError(f"{cells.file}: there are no samples below the header. Add some rows.")
@@ -43,11 +54,19 @@ def tabulate(cells: Cells, layout: list[list[str]], source: Source, expected: Ex
     below = Bottom(cells, rows).footer(body) if guess else []
     body = body[: len(body) - len(below)]
     second = top.second_headers(body) if guess and header is not None else []
-    table, _ = _by_rows(cells, header, body[len(second) :], second)
-    turned = source.samples_in == "columns"
-    if turned or (source.samples_in is None and samples_are_columns(table, expected)):
-        table = _by_columns(cells, *_by_rows(cells, header, body, []), body)
-        second, layout = [], [*layout, ["Samples in", "columns"]]
+    lenient = expected.tolerant and not source.long
+    table, columns = _by_rows(cells, header, body[len(second) :], second, lenient)
+    upright, columns = _by_rows(cells, header, body, [], lenient) if second else (table, columns)
+    margins = Margins(cells, upright, columns, header, body, above, expected.names)
+    in_columns = source.samples_in == "columns"
+    if in_columns or (
+        not source.samples_in and samples_are_columns(margins, table, source, expected)
+    ):
+        if upright.faults is not None:
+            _by_rows(cells, header, body, [], lenient=False)  # That row is a part of every sample.
+        table = turned(margins, source, expected)
+        second, above = [], np.setdiff1d(above, list(margins.top))
+    layout = [*layout, *table.layout]
 
     marks = cells.notation
     grouping = f', with "{marks.thousands}" between thousands' if marks.thousands else ""
@@ -56,20 +75,15 @@ def tabulate(cells: Cells, layout: list[list[str]], source: Source, expected: Ex
         ["Decimal mark", ("comma" if marks.decimal == "," else "point") + grouping],
         ["Header", "none" if header is None else f"row {cells.row_numbers[header]}"],
     ]
-    skipped = np.flatnonzero(np.isin(cells.row_numbers, source.skip_rows or []))
     left_out: dict[str, Indices | list[int]] = {
-        "above the table (`header` overrides this)": np.setdiff1d(np.arange(start), skipped),
+        "above the table (`header` overrides this)": above,
         "as a second header (`skip_rows: []` keeps all rows)": second,
         "as notes or totals below the table (`skip_rows: []` keeps all rows)": below,
         "by `skip_rows`": skipped,
     }
     if empty := int(np.ptp(cells.row_numbers[body]) - np.ptp(body)):
         layout.append(["Empty rows", f"{empty:,} inside the table, passed over"])
-    notes = []
-    if table.axis_name is not None and source.samples_in is None and len(table) > 1:
-        notes.append(
-            f"{cells.file}: each column is read as a sample (`samples_in` overrides this)."
-        )
+    notes = list(table.notes)
     for why, some in left_out.items():
         if len(some):
             text = f"{_quote_rows(cells, list(some))} left out {why}"
@@ -88,12 +102,13 @@ def _quote_rows(cells: Cells, rows: list[int]) -> str:
 
 
 def _by_rows(
-    cells: Cells, header: int | None, body: Indices, second: list[int]
+    cells: Cells, header: int | None, body: Indices, second: list[int], lenient: bool
 ) -> tuple[Table, Indices]:
     """The table, and the sheet's column behind each of its own."""
     run = as_run(body)
     numbers, words = cells.numbers[run], cells.words[run]
     filled = words.any(axis=0) | ~np.isnan(np.fmax.reduce(numbers))
+    faults = None
     if header is None:
         _check_widths(cells, body, int(np.median(cells.widths[body])), 0, "most rows have")
         # An empty column inside the table keeps its place, since position is all that names it.
@@ -101,7 +116,13 @@ def _by_rows(
         columns = np.arange(used[0], used[-1] + 1) if len(used) else used
         names = [str(position) for position in range(len(columns))]
     else:
-        names = _column_names(cells, header, body)
+        names, ragged = _column_names(cells, header, body, lenient)
+        if ragged.any():
+            numbers = np.where(
+                ragged[:, None] & ~(np.arange(numbers.shape[1]) == 0), np.nan, numbers
+            )
+            filled = words[~ragged].any(axis=0) | ~np.isnan(np.fmax.reduce(numbers))
+            faults = np.where(ragged, "its row has too few or too many cells", "").astype(object)
         for row in second:
             names = _merged_names(names, cells.row(row), cells.notation.decimal)
         columns = np.flatnonzero(filled | np.array([bool(name) for name in names]))
@@ -118,20 +139,26 @@ def _by_rows(
         words[:, as_run(columns)],
         text,
         lambda row: f"row {cells.row_numbers[body[row]]}",
-        decimal=cells.notation.decimal,
+        notation=cells.notation,
+        faults=faults,
         has_header=header is not None,
         top_text=lambda column: cells.column_top(int(columns[column]))[body[0] :],
     )
     return table, columns
 
 
-def _column_names(cells: Cells, header: int, body: Indices) -> list[str]:
+def _column_names(
+    cells: Cells, header: int, body: Indices, lenient: bool
+) -> tuple[list[str], Flags]:
+    """The names, and the ragged rows. Those are refused, unless lenient and most rows are whole."""
     names, width = cells.row(header), int(cells.widths[header])
     if (cells.widths[body] == width + 1).all() and _has_row_names(cells, names[0], body, width):
-        return ["", *names[:-1]]
-    last = max((column for column, name in enumerate(names) if name), default=0)
-    _check_widths(cells, body, width, last + 1, "the header has")
-    return names
+        return ["", *names[:-1]], np.zeros(len(body), bool)
+    least = 1 + max((column for column, name in enumerate(names) if name), default=0)
+    ragged = _ragged(cells, body, width, least)
+    if not lenient or ragged.mean() > 0.5:
+        _check_widths(cells, body, width, least, "the header has")
+    return names, ragged
 
 
 def _merged_names(names: list[str], below: list[str], decimal: str) -> list[str]:
@@ -158,9 +185,13 @@ def _has_row_names(cells: Cells, first_name: str, body: Indices, last: int) -> b
     return distinct and named and not (measured and is_id_name(first_name))
 
 
-def _check_widths(cells: Cells, body: Indices, width: int, least: int, whose: str) -> None:
+def _ragged(cells: Cells, body: Indices, width: int, least: int) -> Flags:
     beyond = cells.words[body, width:] | ~np.isnan(cells.numbers[body, width:])
-    ragged = body[(cells.widths[body] < (least or width)) | beyond.any(axis=1)]
+    return np.asarray((cells.widths[body] < (least or width)) | beyond.any(axis=1))
+
+
+def _check_widths(cells: Cells, body: Indices, width: int, least: int, whose: str) -> None:
+    ragged = body[_ragged(cells, body, width, least)]
     if len(ragged):
         number, count = cells.row_numbers[ragged[0]], cells.widths[ragged[0]]
         more = (
@@ -169,43 +200,10 @@ def _check_widths(cells: Cells, body: Indices, width: int, least: int, whose: st
             else ""
         )
         more = more.replace('"', "")
+        few = len(ragged) <= min(_MOST_ROWS_LISTED, len(body) / 2)
+        skip = f"; or set `skip_rows: {cells.row_numbers[ragged].tolist()}`" if few else ""
         raise InputError(
             f"{cells.file}, row {number}: a ragged row, with {count:,} cells where {whose} "
             f"{width:,}.{more} Give each sample one whole line, not wrapped and with no separator "
-            f"inside a cell; or set `skip_rows: [{number}]`, or correct `separator` or `header`."
+            f"inside a cell{skip}, or correct `separator` or `header`."
         )
-
-
-def _by_columns(cells: Cells, upright: Table, columns: Indices, body: Indices) -> Table:
-    """Turn a table whose first column names the variables."""
-    # An unnamed column of words is a remark in the margin.
-    has_numbers = ~np.isnan(np.fmax.reduce(upright.numbers))
-    samples = np.array(
-        [c for c, name in enumerate(upright.names) if c and (name or has_numbers[c])], np.intp
-    )
-    names = upright.text(0).tolist()
-    ids = np.array(upright.names, object)[samples]
-    for column in samples.tolist():
-        same_name = upright.names[column] == upright.names[0] != ""
-        if same_name or np.array_equal(upright.numbers[:, column], upright.numbers[:, 0]):
-            raise InputError(
-                f"{cells.file}, column {columns[column] + 1}: the axis column is repeated, so "
-                "these are spectra pasted side by side. Keep one axis column and one column for "
-                "each sample, or save each spectrum in a file of its own."
-            )
-
-    @cache
-    def text(variable: int) -> Texts:
-        return np.array(cells.row(int(body[variable])), object)[columns[samples]]
-
-    return Table(
-        cells.file,
-        names,
-        upright.numbers[:, as_run(samples)].T,
-        upright.words[:, as_run(samples)].T,
-        text,
-        lambda sample: f'column "{ids[sample] or samples[sample] + 1}"',
-        decimal=upright.decimal,
-        ids=ids if upright.has_header else None,
-        axis_name=upright.names[0] if upright.has_header else "",
-    )

@@ -33,10 +33,10 @@ class Survey:
         self._usual_width = np.median(cells.widths[seen[typical]])
 
     def _numbers(self, rows: Indices | int) -> Floats:
-        return self.cells.numbers[np.asarray(rows)[..., None], self._probed]
+        return np.asarray(self.cells.numbers[np.asarray(rows)[..., None], self._probed])
 
     def _words(self, rows: Indices | int) -> Flags:
-        return self.cells.words[np.asarray(rows)[..., None], self._probed]
+        return np.asarray(self.cells.words[np.asarray(rows)[..., None], self._probed])
 
     def _label(self, row: int) -> str:
         return folded(self.cells.first_cell(row)).rstrip(":")

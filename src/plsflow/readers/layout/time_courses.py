@@ -154,6 +154,8 @@ def _from_long(table: Table, long: LongTable, expected: Expected) -> Table:
         text=lambda index: table.text(beside[index][0])[beside[index][1]],
         place=lambda row: table.place(int(first[row])),
         ids=ids,
+        top_text=None,
+        faults=None,
         id_parts=[table.names[key] for key in keys],
         matrix=Matrix(unfolded, labels.astype(str)),
         layout=[

@@ -14,7 +14,7 @@ _NUMBER = r"( ?(id|no|nr|num|number|code|name|index|label|\d))?"
 _BATCH = re.compile(
     r"(?!.*\bper )(\w+ ){0,2}"
     r"(batch|lot|plate|block|run|session|rack|tray|well|vial|operator|analyst|technician"
-    rf"|instrument|replicate|rep|repeat|scan|injection|barcode|fold|split){_NUMBER}"
+    rf"|instrument|replicate|rep|repeat|scan|injection|barcode|fold|split|file){_NUMBER}"
 )
 _ORDER = re.compile(
     rf"(\w+ ){{0,2}}((run|std|inj\w*)? ?order|sequence|seq|counter|serial){_NUMBER}"

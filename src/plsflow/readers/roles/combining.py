@@ -7,27 +7,17 @@ import numpy as np
 
 from plsflow.errors import InputError, counted, listing
 from plsflow.labels import Labels
-from plsflow.readers.axis import nearest
 from plsflow.readers.formats import opening
-from plsflow.readers.notation import Floats, Indices, folded
+from plsflow.readers.notation import folded
 from plsflow.readers.options import GROUP_MARK, HeldOut, ReadOptions
 from plsflow.readers.roles import joining
+from plsflow.readers.roles.factors import Outcomes
 from plsflow.readers.roles.lab import load_joined, named_columns
 from plsflow.readers.roles.predictors import read_predictors
 from plsflow.readers.roles.sample_facts import facts_in, stacked_facts
 from plsflow.readers.roles.samples import Samples, read_samples, stand_in_labels
 from plsflow.readers.roles.times import Times
-from plsflow.readers.table import Expected, Matrix, Table
-
-_NO_TIME_COURSE = {"signal": "", "time": np.nan, "feature": ""}
-
-
-def columns_for(matrix: Matrix, variables: Labels, tolerance: float) -> Indices:
-    """Each variable's column in the matrix, or -1."""
-    if matrix.spectral and variables.dtype.kind == "f":
-        return nearest(matrix.labels, variables, tolerance)
-    columns = {name: column for column, name in enumerate(matrix.labels.tolist())}
-    return np.array([columns.get(name, -1) for name in variables.tolist()], np.intp)
+from plsflow.readers.table import Expected, Matrix, Table, all_faults
 
 
 def with_test_file(
@@ -35,7 +25,7 @@ def with_test_file(
 ) -> Samples:
     """The training rows, then the rows of the test file."""
     held = _read_test_file(train, options, test, lab)
-    columns = columns_for(held.matrix, train.matrix.labels, options.axis_tolerance)
+    columns = held.matrix.columns_for(train.matrix.labels, options.axis_tolerance)
     if (columns < 0).any():
         lacking = listing(np.array(train.matrix.names)[columns < 0])
         raise InputError(
@@ -62,7 +52,7 @@ def with_test_file(
         for role, known in train.roles.items()
     }
     roles["test"] = np.repeat([False, True], [len(train.ids), len(held.ids)])
-    parts = [_loaded(train.file, train.matrix), _loaded(held.file, held.matrix)[:, columns]]
+    parts = [train.matrix.in_memory(train.file), held.matrix.in_memory(held.file)[:, columns]]
     return replace(
         train,
         ids=np.r_[train.ids, held.ids],
@@ -75,6 +65,7 @@ def with_test_file(
         lab_rows=np.r_[train.lab_rows, held.lab_rows],
         facts=stacked_facts([train.facts, held.facts], [len(train.ids), len(held.ids)]),
         times=_stacked_times(train, held),
+        faults=None if held.faults is None else np.r_[np.full(len(train.ids), ""), held.faults],
     )
 
 
@@ -95,7 +86,9 @@ def _read_test_file(
     apart, variables = options.named_paths(), train.matrix.labels
     update = {"file": test.file, "sheet": test.sheet or options.sheet, "skip_rows": None}
     options = options.model_copy(update=update)
-    table = opening.load(options, Expected(named_columns(options), variables), apart)
+    table = opening.load(
+        options, Expected(named_columns(options), variables, ids=lab.ids if lab else None), apart
+    )
     if table.has_header and len(table.found(options.responses)) == len(options.responses):
         lab = None
     if lab is not None and lab.ids is None:
@@ -117,46 +110,47 @@ def with_blocks(samples: Samples, options: ReadOptions, models: Mapping[str, Lab
     """The samples' own predictors and each block's side by side, labelled block:variable."""
     blocks = {options.file.stem: samples.matrix} if len(samples.matrix.labels) else {}
     layout, notes, facts = list(samples.layout), list(samples.notes), samples.facts
+    faults = samples.faults
     for name, source in options.blocks.items():
         if name in blocks:
             raise InputError(f'`blocks`: "{name}" names the block in `file`. Choose another name.')
-        expected = Expected(named_columns(options), models.get(name))
+        ids = samples.ids if samples.has_ids else None
+        expected = Expected(
+            named_columns(options), models.get(name), ids=ids, tolerant=bool(models)
+        )
         table, taken = load_joined(source, options, expected)
         table = table.take(np.flatnonzero(~np.isin(table.ids_or_numbers(), [*options.exclude])))
-        ids = samples.ids if samples.has_ids else None
-        rows, how = joining.pair(
+        rows, how, remarks = joining.pair(
             samples.file, ids, len(samples.ids), table, range(len(table.names))
         )
-        found = read_predictors(table, source, taken, models.get(name))
+        found = read_predictors(table, source, taken, models.get(name), Outcomes())
         matrix, facts = found.matrix, facts | facts_in(table.aligned(rows), found.unused)
         if not len(matrix.labels):
             raise InputError(f'{table.file}: block "{name}" has no predictors. Set `predictors`.')
-        values = np.where(rows[:, None] >= 0, _loaded(table.file, matrix)[rows], np.nan)
+        values = np.where(rows[:, None] >= 0, matrix.in_memory(table.file)[rows], np.nan)
+        if found.faults is not None:
+            faults = all_faults(faults, np.where(rows >= 0, found.faults[rows], ""))
+        if models:
+            faults = all_faults(
+                faults, np.where(rows < 0, f"{table.file} has no row for it", "").astype(object)
+            )
         blocks[name] = replace(matrix, values=values)
         layout += [[f"Block {name}", f"{table.file}, joined {how}"]]
         layout += [[f"Block {name}: {label.lower()}", text] for label, text in found.layout]
-        notes += table.notes + found.notes
+        notes += table.notes + remarks + found.notes
         notes += joining.without_row(table, samples.ids, rows) + joining.unused(table, rows)
     matrix = _side_by_side(samples.file, blocks)
-    return replace(samples, matrix=matrix, layout=layout, notes=notes, facts=facts)
+    return replace(samples, matrix=matrix, layout=layout, notes=notes, facts=facts, faults=faults)
 
 
 def _side_by_side(file: str, blocks: dict[str, Matrix]) -> Matrix:
     matrices = list(blocks.values())
     coords = {"block": np.repeat(list(blocks), [len(matrix.labels) for matrix in matrices])}
-    if any("signal" in matrix.coords for matrix in matrices):
-        for name, absent in _NO_TIME_COURSE.items():
-            parts = [m.coords.get(name, np.full(len(m.labels), absent)) for m in matrices]
-            coords[name] = np.concatenate(parts)
+    kinds = {name: values.dtype.kind for m in matrices for name, values in m.coords.items()}
+    for name, kind in kinds.items():
+        absent = np.nan if kind == "f" else ""
+        parts = [m.coords.get(name, np.full(len(m.labels), absent)) for m in matrices]
+        coords.setdefault(name, np.concatenate(parts))
     labels = [f"{block}:{name}" for block, matrix in blocks.items() for name in matrix.names]
-    values = np.hstack([_loaded(file, matrix) for matrix in matrices])
+    values = np.hstack([matrix.in_memory(file) for matrix in matrices])
     return Matrix(values, np.array(labels), coords=coords)
-
-
-def _loaded(file: str, matrix: Matrix) -> Floats:
-    if not isinstance(matrix.values, np.ndarray):
-        raise InputError(
-            f"{file}: too large to join with another file in memory. Put all the predictors in "
-            "one NetCDF file, and mark its test rows with a boolean coordinate `test`."
-        )
-    return matrix.values

@@ -1,17 +1,14 @@
 """Pairing the samples of one file with the rows of another."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from plsflow.errors import InputError, listing
-from plsflow.readers.notation import Indices, Texts, folded
+from plsflow.readers.id_matching import best_match
+from plsflow.readers.notation import Indices, Texts
 from plsflow.readers.table import Table
-
-_EXTENSION = re.compile(r"\.[a-z]\w{1,3}$")
-_SCAN_NUMBER = re.compile(r"\.\d+$")
 
 
 def pair(
@@ -21,44 +18,29 @@ def pair(
     other: Table,
     columns: Iterable[int],
     from_names: bool = False,
-) -> tuple[Indices, str]:
-    """Each sample's row in the other table or -1, and how it was found.
+) -> tuple[Indices, str, list[str]]:
+    """Each sample's row in the other table or -1, how it was found, and any note on that.
 
     Rows of the other table that share an id must agree in `columns`.
     """
     if ids is None or other.ids is None:
-        return _by_order(file, ids, count, other), "by row order, as neither has ids"
+        return _by_order(file, ids, count, other), "by row order, as neither has ids", []
     if np.array_equal(ids, other.ids):
-        return np.arange(count), "by id"
+        return np.arange(count), "by id", []
 
-    same: Callable[[str], str] = str
-    ways = {"by id": (same, same)}
-    if all(len({*map(folded, side)}) == len({*side}) for side in (ids, other.ids)):
-        ways["by id, in any letter case"] = (folded, folded)
-        if from_names:
-            ways["by file name"] = (folded, lambda name: _EXTENSION.sub("", folded(name)))
-        # OPUS numbers a sample's scans .0, .1 and so on, and its text exports keep the number.
-        numbered = from_names and all(map(_SCAN_NUMBER.search, ids))
-        if numbered and not {*map(folded, ids)} & {*map(folded, other.ids)}:
-            ways["by file name, less its scan number"] = (
-                lambda name: _SCAN_NUMBER.sub("", folded(name)),
-                folded,
-            )
-    tried = []
-    for how, (ours, theirs) in ways.items():
-        first: dict[str, int] = {}
-        firsts = np.array(
-            [first.setdefault(theirs(name), row) for row, name in enumerate(other.ids)]
-        )
-        tried.append((np.array([first.get(ours(name), -1) for name in ids]), firsts, how))
-    rows, firsts, how = max(tried, key=lambda way: (way[0] >= 0).sum())
+    match = best_match(ids, other.ids, from_names)
+    rows = match.rows
     if (rows < 0).all():
         raise InputError(
             f"{other.file}: none of its ids ({listing(other.ids, 3)}) is in {file} "
             f"({listing(ids, 3)}). Spell them alike, or name each file's id column with `id`."
         )
-    _refuse_conflicts(other, firsts, rows, list(columns))
-    return rows, how
+    _refuse_conflicts(other, match.firsts, rows, list(columns))
+    if not match.respelled:
+        return rows, match.how, []
+    row = int(((rows >= 0) & (other.ids[rows] != ids)).argmax())
+    example = f'"{ids[row]}" is "{other.ids[rows[row]]}"'
+    return rows, match.how, [f"{file} and {other.file} are joined {match.how}: {example}."]
 
 
 def without_row(other: Table, ids: Texts, rows: Indices) -> list[str]:

@@ -3,6 +3,7 @@
 from plsflow.readers.formats import opening
 from plsflow.readers.layout.ids import identified
 from plsflow.readers.options import GROUP_MARK, ReadOptions, Source
+from plsflow.readers.roles.several_files import stacked
 from plsflow.readers.table import Expected, Table
 
 
@@ -24,7 +25,14 @@ def load_lab(options: ReadOptions) -> Table | None:
     """The table of responses, if they are in another file or sheet."""
     if not (options.response_file or options.response_sheet):
         return None
-    source = options.response_file or Source(file=options.file)
+    if options.response_file or not options.more_files:
+        return _load_responses(options.response_file or Source(file=options.file), options)
+    paths = [own.file for own in options.of_each_file()]
+    sheets = [_load_responses(Source(file=path), options) for path in paths]
+    return stacked(sheets, paths, options.axis_tolerance)
+
+
+def _load_responses(source: Source, options: ReadOptions) -> Table:
     sheet, missing = options.response_sheet or source.sheet, source.missing or options.missing
     source = source.model_copy(update={"sheet": sheet, "missing": missing})
     return load_joined(source, options, Expected(named_columns(options), predictors=False))[0]

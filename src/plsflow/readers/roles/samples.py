@@ -1,5 +1,6 @@
 """One file's samples: their ids, predictors, responses and labels."""
 
+from collections.abc import Set
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
@@ -14,11 +15,12 @@ from plsflow.readers.layout.ids import identified
 from plsflow.readers.notation import Indices, Texts, folded
 from plsflow.readers.options import GROUP_MARK, ReadOptions
 from plsflow.readers.roles import joining
+from plsflow.readers.roles.factors import Outcomes, factors_among
 from plsflow.readers.roles.lab import role_columns
 from plsflow.readers.roles.predictors import read_predictors
 from plsflow.readers.roles.sample_facts import SampleFacts, facts_in
 from plsflow.readers.roles.times import Times, found_times, is_time, named_times
-from plsflow.readers.table import Matrix, Table, as_run
+from plsflow.readers.table import Matrix, Table, all_faults, as_run
 
 _ELSEWHERE = "If it is in another file or sheet, set `response_file` or `response_sheet`."
 
@@ -39,6 +41,7 @@ class Samples:
     lab_rows: Indices = field(default_factory=lambda: np.empty(0, np.intp))
     facts: SampleFacts = field(default_factory=SampleFacts)
     times: Times | None = None
+    faults: Texts | None = None
 
 
 def read_samples(
@@ -53,22 +56,19 @@ def read_samples(
     responses, roles = table.found(options.responses), table.found(role_columns(options).values())
     if lab is not None and not table.has_header:
         responses = roles = set()  # The numbers then name the lab's columns, not these.
-    needed = set() if model is None or model.dtype.kind == "f" else table.found(model.tolist())
-    listed = table.found(options.predictors) if isinstance(options.predictors, list) else set()
-    id_name = options.id
-    if id_name and lab and lab.find(id_name) is not None and table.find(id_name) is None:
-        id_name = None
-    table, id_column, origin = identified(table, id_name, responses | needed | listed, roles)
+    needed = _needed(table, model)
+    table, id_column, origin = with_ids(table, options, lab, needed)
     layout, notes = [*table.layout, ["Ids", origin]], list(table.notes)
     own_ids = table.ids_or_numbers(first_number)
 
     ids, lab_rows = own_ids, np.full(len(table), -1)
     if lab is not None:
         compared = lab.found([*options.responses, *role_columns(options).values()])
-        lab_rows, how = joining.pair(
+        lab_rows, how, remarks = joining.pair(
             table.file, table.ids, len(table), lab, compared, table.ids_are_files
         )
         layout.append(["Responses from", f"{lab.file}, joined {how}"])
+        notes += remarks
         if lab.ids is not None:
             # Scans of one sample take its lab id, so that they stay in one fold.
             ids = np.where(lab_rows >= 0, lab.ids[lab_rows], ids)
@@ -86,7 +86,8 @@ def read_samples(
     values, marks = columns.responses(options, strict), columns.roles(options)
     if options.group and GROUP_MARK in options.group:
         marks["group"] = labels.id_parts(table.file, own_ids[kept], options.group)
-    predictors = read_predictors(table, options, (responses | roles | id_column) - needed, model)
+    taken = (responses | roles | id_column) - needed
+    predictors = read_predictors(table, options, taken, model, Outcomes(values, marks.get("test")))
     spare = [(table, _spare_columns(table, {*predictors.unused, *roles} - responses))]
     if lab is not None:
         others = {*range(len(lab.names))} - lab.found(options.responses)
@@ -103,8 +104,30 @@ def read_samples(
         excluded={name for name, rows in dropped.items() if rows.any()},
         lab_rows=lab_rows,
         facts=reduce(or_, (facts_in(*some) for some in spare)),
+        faults=all_faults(table.faults, predictors.faults),
         times=_times(options, spare, id_column),
     )
+
+
+def with_ids(
+    table: Table, options: ReadOptions, lab: Table | None, needed: Set[int] = frozenset()
+) -> tuple[Table, set[int], str]:
+    """The table with its ids, which are in no column that is needed or has another role."""
+    named = lab is None or table.has_header
+    responses = table.found(options.responses) if named else set()
+    roles = table.found(role_columns(options).values()) if named else set()
+    listed = options.predictors if isinstance(options.predictors, list) else []
+    id_name = options.id
+    if id_name and lab and lab.find(id_name) is not None and table.find(id_name) is None:
+        id_name = None
+    taken = responses | needed | table.found([*listed, *options.factors])
+    return identified(table, id_name, taken, roles, responses)
+
+
+def _needed(table: Table, model: Labels | None) -> set[int]:
+    if model is None or model.dtype.kind == "f":
+        return set()
+    return table.found(model.tolist()) | factors_among(table, model.tolist()).keys()
 
 
 def _spare_columns(table: Table, columns: set[int]) -> list[int]:
