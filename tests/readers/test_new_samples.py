@@ -52,3 +52,25 @@ def test_stored_options_read_their_own_layout_and_a_plain_file(write):
     assert plain["id"] == "blé"
     alike = read_new(write("Title\ncode;run;pH\np;1.234;7,125\n"), NAMES, [], stored)
     assert_array_equal(alike.X, [[1234, 7.125]])
+
+
+def test_a_cut_off_row_is_marked_and_the_others_are_read(write):
+    data = read_new(write("id,run,pH,x\np,1,7,0\nq,2,6,0\nr,3,5"), NAMES, [])
+    assert_array_equal(data.X, [[1, 7], [2, 6], [np.nan, np.nan]])
+    assert list(data["id"]) == list("pqr")
+    assert list(data["reading_fault"]) == ["", "", "its row has too few or too many cells"]
+
+
+def test_a_column_with_no_sound_cell_is_still_an_error(write):
+    with pytest.raises(InputError, match='"<2" is not a number'):
+        read_new(write("id,run,pH\np,1,<2\nq,2,<2\n"), NAMES, [])
+
+
+def test_a_truncated_or_empty_file_in_a_folder_is_marked_and_the_others_are_read(write, curves):
+    axis, spectra = curves
+    for name, row, count in zip("abcd", spectra, [12, 30, 0, 30], strict=False):
+        folder = write(list(zip(axis, row, strict=True))[:count], f"scans/{name}.csv").parent
+    data = read_new(folder, axis.astype(float), [])
+    assert_array_equal(data.X[[1, 3]], spectra[[1, 3]])
+    assert np.isnan(data.X[[0, 2]]).all() and list(data["id"]) == list("abcd")
+    assert [fault[:5] for fault in data["reading_fault"].values] == ["a.csv", "", "c.csv", ""]

@@ -80,7 +80,8 @@ def response_of(table: Table, column: int, declared: bool, strict: bool) -> Resp
         return labels
     if not strict:
         return np.where(np.isfinite(numbers), numbers, np.nan)
-    return table.checked(np.array([column]), ", or `classes: {names}` if it holds classes")[:, 0]
+    or_classes = "" if (numbers % 1 > 0).any() else ", or `classes: {names}` if it holds classes"
+    return table.checked(np.array([column]), or_classes)[:, 0]
 
 
 def coded(labels: Texts) -> tuple[Floats, list[str]]:

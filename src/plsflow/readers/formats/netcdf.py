@@ -154,8 +154,9 @@ def _flat(array: xr.DataArray, source: Source, spectral: bool | None) -> tuple[H
             labels, units = found[0].positions, found[0].units
     coords = {
         name: np.array(array[name].values.tolist())
-        for name in _VARIABLE_COORDS
-        if name in array.coords and name != across and array[name].dims == (across,)
+        for name in map(str, array.coords)
+        if name in _VARIABLE_COORDS or name.startswith("about_")
+        if name != across and array[name].dims == (across,)
     }
     small = 8 * values.size <= LOADED_BYTES
     return along, Matrix(np.array(values.values, float) if small else values, labels, units, coords)

@@ -10,6 +10,7 @@ import numpy as np
 from plsflow.errors import InputError, listing
 from plsflow.readers import limits
 from plsflow.readers.formats import instruments, jcamp, kinds, preamble, spectrum_files
+from plsflow.readers.formats.damaged_files import merged_with_gaps
 from plsflow.readers.formats.stacking import stack
 from plsflow.readers.layout import sheet, time_courses
 from plsflow.readers.options import Source
@@ -35,7 +36,8 @@ def load(source: Source, expected: Expected, apart: Collection[Path] = ()) -> Ta
     if len(files) > 1:
         files = [file for file in files if file not in apart] or files
     try:
-        table = _folder(files, source) if len(files) > 1 else _file(files[0], source, expected)
+        several = len(files) > 1
+        table = _folder(files, source, expected) if several else _file(files[0], source, expected)
     except OSError as error:
         name = Path(error.filename or source.file).name
         raise InputError(f"{name}: cannot be opened ({error.strerror}). Check the file.") from None
@@ -101,21 +103,25 @@ def _binary(path: Path, kind: str, source: Source, expected: Expected) -> Table:
         ) from error
 
 
-def _folder(files: list[Path], source: Source) -> Table:
+def _folder(files: list[Path], source: Source, expected: Expected) -> Table:
     name = source.file.name
     limits.check(name, len(files), limits.FILES, "files", "Narrow `file` with a glob.")
     formats = {file: kinds.format_of(file) for file in files}
     chosen = _commonest_readable(name, formats)
     each = source.model_copy(update={"samples_in": "columns"})
-    tables, cells = [], 0
-    for file in chosen:
+
+    def spectra_in(file: Path) -> Table:
         table = _file(file, each, Expected(), spectrum=True)
         if not (table.ids_are_files and table.matrix):
             raise InputError(f"{file.name}: not a file of spectra. Name one table in `file`.")
-        cells = max(cells, table.matrix.values.size * len(chosen))
+        cells = table.matrix.values.size * len(chosen)
         limits.check(name, cells, limits.TABLE_CELLS, "cells, by estimate,")
-        tables.append(table)
-    table = spectrum_files.merged(name, tables, source)
+        return table
+
+    if expected.tolerant:
+        table = merged_with_gaps(chosen, spectra_in, source, expected.variables)
+    else:
+        table = spectrum_files.merged(name, list(map(spectra_in, chosen)), source)
     if rest := sorted(formats.keys() - set(chosen)):
         note = f"{name}: files of another kind are left out: {listing(f.name for f in rest)}."
         if unread := sorted(kinds.UNSUPPORTED & set(formats.values())):

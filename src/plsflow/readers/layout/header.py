@@ -87,21 +87,24 @@ class Top(Survey):
 
     def _header_below_margin(self, top: list[int], wanted: set[str]) -> int | None:
         """The row of sample ids, where rows of the samples' classes or numbers stand above it."""
-        full = [row for row in top[:30] if self._values[row] + self._labels[row] > self._half]
-        place = next((place for place, row in enumerate(full) if self._could_be_ids(row)), 0)
-        if not place or not self._follows(full[place], full[place - 1]):
+        header = next((row for row in top[:30] if self._could_be_ids(row)), top[0])
+        above: list[int] = []
+        for row in reversed(top[: top.index(header)]):
+            if self._filled[row] < 3 or not self._follows(above[-1] if above else header, row):
+                break
+            above.append(row)
+        starts = [self._first_filled(row) for row in above]
+        labels = (self.cells.row(row)[start] for row, start in zip(above, starts, strict=True))
+        asked = any(folded(label) in wanted for label in labels)
+        if not (asked or any(self._labels[row] >= 3 for row in above)):
             return None
-        header, above = full[place], full[:place]
-        asked = any(folded(self.cells.row(row)[self._first_filled(row)]) in wanted for row in above)
-        if not asked and not any(map(self._is_labels, above)):
-            return None
-        indented = self._first_filled(above[0]) > self._first_filled(header)
+        indented = min(starts) > self._first_filled(header)
         return header if indented or (asked and not self._numeric[0]) else None
 
     def _could_be_ids(self, row: int) -> bool:
         if self._labels[row] <= max(2, self._half) or self._has_failure(row):
             return False
-        return len({*self._label_texts(row)}) > 0.7 * self._labels[row]
+        return bool(len({*self._label_texts(row)}) > 0.7 * self._labels[row])
 
     def _first_filled(self, row: int) -> int:
         return int((self.cells.words[row] | ~np.isnan(self.cells.numbers[row])).argmax())

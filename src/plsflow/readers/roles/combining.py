@@ -123,7 +123,8 @@ def with_blocks(samples: Samples, options: ReadOptions, models: Mapping[str, Lab
         rows, how, remarks = joining.pair(
             samples.file, ids, len(samples.ids), table, range(len(table.names))
         )
-        found = read_predictors(table, source, taken, models.get(name), Outcomes())
+        outcomes = Outcomes(samples.responses, samples.roles.get("test")).at(rows, len(table))
+        found = read_predictors(table, source, taken, models.get(name), outcomes)
         matrix, facts = found.matrix, facts | facts_in(table.aligned(rows), found.unused)
         if not len(matrix.labels):
             raise InputError(f'{table.file}: block "{name}" has no predictors. Set `predictors`.')

@@ -11,7 +11,7 @@ from plsflow.labels import spell
 from plsflow.readers import limits
 from plsflow.readers.labels import Response, coded
 from plsflow.readers.layout.ids import names_individuals
-from plsflow.readers.notation import Flags, Floats, Texts, folded, name_words
+from plsflow.readers.notation import Flags, Floats, Indices, Texts, folded, name_words
 from plsflow.readers.table import Table
 
 MOST_LEVELS = 20
@@ -29,6 +29,16 @@ class Outcomes:
     responses: Mapping[str, Response] = field(default_factory=dict)
     test: Flags | None = None
 
+    def at(self, rows: Indices, length: int) -> "Outcomes":
+        """For another table of `length` rows, in which `rows` gives each sample's, or -1."""
+        samples = np.full(length, -1)
+        samples[rows[rows >= 0]] = np.flatnonzero(rows >= 0)
+        responses = {
+            name: np.where(samples < 0, "" if values.dtype == object else np.nan, values[samples])
+            for name, values in self.responses.items()
+        }
+        return Outcomes(responses, (samples < 0) | (self.test is not None and self.test[samples]))
+
     def training(self, values: Response) -> Response:
         """The values of the rows that a model may learn from."""
         return values if self.test is None else values[~self.test]
@@ -39,7 +49,8 @@ def why_no_factor(table: Table, column: int, outcomes: Outcomes) -> str | None:
     name = name_words(table.names[column])
     if names_individuals(table.names[column]):
         return "an id"
-    if len(pd.unique(table.text(column)[:1000])) > 2 * MOST_LEVELS:
+    # In a PCA, a column of classes would part the scores by itself.
+    if not outcomes.responses or len(pd.unique(table.text(column)[:1000])) > 2 * MOST_LEVELS:
         return "text"
     cells = outcomes.training(_levels_of_rows(table, column))
     known = cells != ""
