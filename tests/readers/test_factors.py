@@ -72,9 +72,12 @@ def test_a_first_column_of_many_levels_is_a_factor_and_not_the_id(table):
 
 
 def test_case_and_padding_do_not_make_levels_but_genotypes_stay_apart(table):
-    path = table(oil=["Olive", "olive ", "rape"] * 8, gene=["AA", "Aa", "aa", "AA"] * 6)
+    path = table(
+        oil=["OLIVE", "olive ", "olive", "olive.", "rape", "rape"] * 4,
+        gene=["AA", "Aa", "aa", "AA"] * 6,
+    )
     data = read(path, responses="y")
-    assert list(data["variable"][:5]) == ["oil=Olive", "oil=rape", "gene=AA", "gene=Aa", "gene=aa"]
+    assert list(data["variable"][:5]) == ["oil=olive", "oil=rape", "gene=AA", "gene=Aa", "gene=aa"]
 
 
 def test_numbers_can_be_declared_a_factor(table, write):

@@ -72,6 +72,7 @@ def layouts(X, classes):
         "MetaboAnalyst": ([["Sample", *ids], ["class", *classes], *rows], None),
         "classes above the ids": ([["class", *classes], ["Sample", *ids], *rows], None),
         "Workflow4Metabolomics": ([["dataMatrix", *ids], *rows], sheet),
+        "names on the right": ([[*ids, "name"], *([*row[1:], row[0]] for row in rows)], sheet),
         "R": ([["", *ids], *rows], sheet[:1] + sheet[:0:-1]),
         "MZmine": (
             [

@@ -12,6 +12,7 @@ from plsflow.readers.notation import Indices, Texts, folded
 _EXTENSION = re.compile(r"\.[a-z]\w{1,3}$")
 _SCAN_NUMBER = re.compile(r"\.\d+$")
 _PADDING_OR_R_PREFIX = re.compile(r"^x(?=\d)0*(?=\d)|(?<!\d)0+(?=\d)")
+_WHOLE_AS_FLOAT = re.compile(r"\d{1,15}\.0|\d[eE]\+0\d")
 _SUFFIX = re.compile(r"[\W_].*")
 _Key = Callable[[str], str]
 
@@ -77,7 +78,9 @@ def _looser_ways(
 
 
 def _bare(name: str) -> str:
-    """R puts X before a leading digit, and a full stop for each other sign."""
+    """R puts X before a leading digit and a full stop for any sign, and pandas writes 7 as 7.0."""
+    if _WHOLE_AS_FLOAT.fullmatch(name):
+        return str(int(float(name)))
     return _PADDING_OR_R_PREFIX.sub("", re.sub(r"[\W_]", ".", folded(name)))
 
 

@@ -30,6 +30,7 @@ FAILED_MEASUREMENT = re.compile(
 _MANY_CELLS = 1000
 _PADDING = " \t\r\n\0\x1a\u00a0\u3000\u200b\ufeff"
 _TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'"})
+_TYPOGRAPHY |= {0xFEE0 + ord(sign): sign for sign in "+,-."}  # As Chinese and Japanese type them.
 _INFINITY = re.compile(r"[-+]?(inf|infinity|∞)", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([ '])\d{3}|([.,])\d{3}(?:\2\d{3})*(?!\2)[.,]\d)")
 _FRACTION = re.compile(r"[-+]?[\d.,' ]*([.,])\d+(?:[eE][-+]?\d+)?")

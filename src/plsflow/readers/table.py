@@ -1,6 +1,7 @@
 """What every format is read into: named columns, with one row for each sample."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
@@ -28,6 +29,7 @@ from plsflow.readers.notation import (
 
 ABOUT = "about "
 """Starts the key, among a matrix's coordinates, of a fact of the variables."""
+_ODD_NEGATIVE = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")
 _MOST_LISTED = 30
 _EXAMINED_COLUMNS = 2000
 
@@ -256,13 +258,15 @@ class Table:
                 f'has the decimal mark "{other}", and other cells have "{self.decimal}". '
                 f'Write every number with "{self.decimal}".'
             )
-        mend = f"set `missing: {_as_list([*self.notation.missing, *self._words(faulty)])}`"
-        names = _as_list(self.names[column] for column in faulty)
-        other_mend = other_mend.format(names=names) if len(faulty) <= _MOST_LISTED else ""
-        kind = "a number" if is_word else "a finite number"
-        return (
-            f"is not {kind}. Correct the cell, or {mend} to read such cells as missing{other_mend}."
-        )
+        if negative := _ODD_NEGATIVE.fullmatch(text):
+            return f"is not a number. Write each negative number as -{negative[1] or negative[2]}."
+        words, mend = self._words(faulty), "Correct the cell"
+        if len(words) <= _MOST_LISTED:
+            missing = _as_list([*self.notation.missing, *words])
+            mend += f", or set `missing: {missing}` to read such cells as missing"
+        if len(faulty) <= _MOST_LISTED:
+            mend += other_mend.format(names=_as_list(self.names[column] for column in faulty))
+        return f"is not {'a number' if is_word else 'a finite number'}. {mend}."
 
     def _has_fractions(self) -> bool:
         return bool((self.numbers[:1000] % 1 > 0).any())
@@ -277,7 +281,7 @@ class Table:
         for sign in "<>":
             if sum(word.startswith(sign) for word in words) > 3:
                 words = [f"{sign}*", *(word for word in words if not word.startswith(sign))]
-        return words[:_MOST_LISTED]
+        return words
 
     def where(self, row: int, column: int) -> str:
         """The file and the place of a cell."""

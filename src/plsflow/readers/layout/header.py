@@ -90,7 +90,7 @@ class Top(Survey):
         header = next((row for row in top[:30] if self._could_be_ids(row)), top[0])
         above: list[int] = []
         for row in reversed(top[: top.index(header)]):
-            if self._filled[row] < 3 or not self._follows(above[-1] if above else header, row):
+            if self._filled[row] < 3:
                 break
             above.append(row)
         starts = [self._first_filled(row) for row in above]
@@ -98,7 +98,7 @@ class Top(Survey):
         asked = any(folded(label) in wanted for label in labels)
         if not (asked or any(self._labels[row] >= 3 for row in above)):
             return None
-        indented = min(starts) > self._first_filled(header)
+        indented = starts[0] > self._first_filled(header)
         return header if indented or (asked and not self._numeric[0]) else None
 
     def _could_be_ids(self, row: int) -> bool:
@@ -152,8 +152,11 @@ class Top(Survey):
             return run[0] if run else None
         fullest = self._labels[run].max()
         full = [row for row in run if self._labels[row] == fullest]
-        named = (row for row in run if self._names(row, wanted))
-        return next(named, next(filter(self._is_distinct, full), full[0]))
+        distinct = next(filter(self._is_distinct, full), full[0])
+        named = next((row for row in run if self._names(row, wanted)), distinct)
+        # A row of classes carries the response's name too, but stands below a whole header.
+        below_header = distinct < named and all(self.cells.row(distinct)[1:])
+        return distinct if below_header and not self._is_distinct(named) else named
 
     def _start_without_header(self, row: int) -> int:
         # Rows with few values that touch the table are samples with gaps, not titles.

@@ -15,7 +15,14 @@ import pandas as pd
 from plsflow.errors import InputError, listing, suggestion
 from plsflow.readers.id_matching import best_match
 from plsflow.readers.layout.cells import Cells
-from plsflow.readers.notation import FAILED_MEASUREMENT, Indices, Texts, folded, name_words
+from plsflow.readers.notation import (
+    FAILED_MEASUREMENT,
+    TWO_READINGS,
+    Indices,
+    Texts,
+    folded,
+    name_words,
+)
 from plsflow.readers.options import Source
 from plsflow.readers.table import Table
 
@@ -89,7 +96,8 @@ class Margins:
         """The id of each column that is a sample."""
         names = self.table.names
         numeric = ~np.isnan(np.fmax.reduce(self.table.numbers))
-        others = {0, *self.text_columns, *self._statistics()}
+        others = {*self.text_columns, *self._statistics()}
+        others |= set() if self._starts_with_a_sample(other_ids) else {0}
         # An empty column is a sample that was not measured, unless it has no name either.
         columns = [c for c in range(len(names)) if c not in others and (names[c] or numeric[c])]
         if not self.table.has_header:
@@ -97,6 +105,7 @@ class Margins:
         if chosen := _of_one_quantity(self.table, columns, source.section):
             return chosen
         edge = max([self._left_edge(), *(column for column, _ in self.top.values())])
+        edge = edge if 0 in others else -1
         columns = [c for c in columns if c > edge and not self._is_fact(c)]
         known: set[int] = set()
         if other_ids is not None and columns:
@@ -104,10 +113,23 @@ class Margins:
             known = {column for column, row in zip(columns, rows, strict=True) if row >= 0}
         return {column: names[column] for column in self._less_odd_ends(columns, known)}
 
+    def _starts_with_a_sample(self, other_ids: Texts | None) -> bool:
+        """Whether the margin is on the right, or absent. Otherwise the first column is in it."""
+        names = self.table.names
+        if not self.table.has_header or 0 in self.text_columns or self._is_fact(0):
+            return False
+        if other_ids is not None and not names[0].isdigit() and names[0] in other_ids:
+            return True
+        last = len(names) - 1
+        return _shape(names[0]) == _shape(names[1]) and (
+            last in self.text_columns or self._is_fact(last)
+        )
+
     def _failed(self, column: int) -> bool:
-        """Whether a column's words are those of a sample with nothing detected."""
+        """Whether a column's words are those of a sample: nothing detected, or doubtful numbers."""
         words = pd.unique(self.table.text(column)[:50][self.table.words[:50, column]])
-        return column > 0 and 0 < len(words) < 4 and all(map(FAILED_MEASUREMENT.fullmatch, words))
+        kind = FAILED_MEASUREMENT if len(words) < 4 else TWO_READINGS
+        return column > 0 and len(words) > 0 and all(map(kind.fullmatch, words))
 
     def _is_fact(self, column: int) -> bool:
         return bool(_VARIABLE_FACT.fullmatch(name_words(self.table.names[column])))

@@ -63,7 +63,8 @@ def _names_say(margins: Margins, expected: Expected) -> bool | None:
         return True
     if wanted & {folded(label) for _, label in margins.top.values()}:
         return True
-    for column in range(min(len(table.names), _MARGIN_COLUMNS) if len(table) < _MOST_ROWS else 0):
+    columns = range(len(table.names) if len(table) < _MOST_ROWS else 0)
+    for column in sorted({*columns[:_MARGIN_COLUMNS], *columns[-1:]}):
         worded = table.words[:, column]
         if worded.any() and wanted & set(map(folded, table.text(column)[worded])):
             return True

@@ -84,6 +84,8 @@ def _variable_names(
 ) -> tuple[list[str], int, list[int]]:
     """Each row's name, the column that gave it, and the rows that are facts of the samples."""
     table = margins.table
+    if not facts:
+        return [str(row + 1) for row in range(len(table))], 0, []
     texts = {column: table.text(column) for column in facts}
     # Such a row has its label somewhere in the margin, and nothing else there.
     filled = np.column_stack([cells != "" for cells in texts.values()]).sum(axis=1)
@@ -106,22 +108,33 @@ def _best_names(margins: Margins, texts: dict[int, Texts]) -> tuple[int, Texts]:
     """A column of distinct names, or else m/z with retention time, or else distinct numbers."""
     headings = {column: name_words(margins.table.names[column]) for column in texts}
     distinct = [c for c, cells in texts.items() if all(cells) and len(set(cells)) == len(cells)]
-    if len(texts) == 1 or units_in(margins.table.names[0]) or headings[0].startswith("wave"):
-        return 0, texts[0]
+    first = next(iter(texts))
+    if (
+        len(texts) == 1
+        or units_in(margins.table.names[first])
+        or headings[first].startswith("wave")
+    ):
+        return first, texts[first]
     worded = [column for column in distinct if column in margins.text_columns]
     named = [column for column in worded if _NAME.fullmatch(headings[column])]
     # R's row names have no heading.
-    unnamed, leading = [c for c in worded if not headings[c]], [c for c in worded if c < 2]
+    unnamed, leading = (
+        [c for c in worded if not headings[c]],
+        [c for c in worded if c in list(texts)[:2]],
+    )
     if usable := unnamed or named or leading:
         return usable[0], texts[usable[0]]
+    rows = margins.table.numbers[-len(texts[first]) :]
+    numeric = [column for column in texts if np.isfinite(rows[:, column]).mean() > 0.5]
     mass, retention = (
-        next((c for c in texts if pattern.fullmatch(headings[c]) and all(texts[c])), None)
+        next((c for c in numeric if pattern.fullmatch(headings[c])), None)
         for pattern in (MASS, RETENTION)
     )
     if mass is not None and retention is not None:
-        numbers = margins.table.numbers[-len(texts[0]) :, [mass, retention]].tolist()
-        return mass, np.array([f"{m:.4f}/{time:.2f}" for m, time in numbers], object)
-    column = next(iter(distinct), 0)
+        numbers = rows[:, [mass, retention]].tolist()
+        names = np.array([f"{m:.4f}/{time:.2f}" for m, time in numbers], object)
+        return mass, np.where(np.isfinite(rows[:, mass]), names, texts[first])
+    column = next(iter(distinct), first)
     return column, texts[column]
 
 

@@ -79,6 +79,8 @@ def _fixes(cells: Texts, values: Response) -> bool:
 def levels_in(table: Table, column: int, outcomes: Outcomes) -> list[str]:
     """A factor's levels among the training rows, in order."""
     levels = coded(pd.unique(outcomes.training(_levels_of_rows(table, column))))[1]
+    if table.words[:, column].any():
+        levels.sort(key=folded)
     mend = f'Leave "{table.names[column]}" out with `ignore`.'
     limits.check(table.file, len(levels) * len(table), limits.TABLE_CELLS, "cells of levels", mend)
     return levels
@@ -120,14 +122,17 @@ def _levels_of_rows(table: Table, column: int) -> Texts:
     """Each row's level in one spelling, with "" for a missing value."""
     codes, distinct = pd.factorize(table.text(column))
     numbers, words = table.notation.parse(distinct.tolist())
-    first: dict[str, str] = {}
+    commonest: dict[str, str] = {}
+    for text in distinct[np.argsort(-np.bincount(codes), kind="stable")]:
+        commonest.setdefault(_key(text), text)
     spelled = [
-        first.setdefault(_key(text), text) if is_word else spell(number)
+        commonest[_key(text)] if is_word else spell(number)
         for text, number, is_word in zip(distinct, numbers.tolist(), words, strict=True)
     ]
     return np.array(spelled, object)[codes]
 
 
 def _key(level: str) -> str:
-    """Levels that differ in case are one, but for pairs of letters such as the genotype Aa."""
-    return level if len(level) == 2 and folded(level[0]) == folded(level[1]) else folded(level)
+    """Levels that differ in case or a full stop are one, but the genotypes Aa and aa are two."""
+    genotype = len(level) == 2 and folded(level[0]) == folded(level[1])
+    return level if genotype else folded(level).rstrip(".")
