@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
-from pydantic.json_schema import SkipJsonSchema
 
 from plsflow.readers.paths import expand
 from plsflow.settings import OneOrMore, Settings
@@ -165,7 +164,7 @@ class ReadOptions(Source):
 
     file: Annotated[Path, _SeveralInTheSchema]
     """A table, a folder or glob with one spectrum in each file, or a list of these to stack."""
-    more_files: SkipJsonSchema[list[SourceOrPath]] = Field(default=[])
+    more_files: list[SourceOrPath] = Field(default=[])
     """The entries after the first, where `file` is a list."""
     responses: OneOrMore[str] = Field(default=[])
     """The columns to predict. A column of text is a classification."""
