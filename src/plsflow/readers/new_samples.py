@@ -30,6 +30,11 @@ def build_new(path: Path, variables: Labels, responses: list[str], stored: _Layo
     """The samples, with a `reading_fault` for each that could not be read in full."""
     samples = _new_samples(path, variables, responses, stored)
     faults = np.full(len(samples.ids), "") if samples.faults is None else samples.faults.astype(str)
+    if len(rows := np.flatnonzero(faults != "")):
+        samples.notes.append(
+            f"These samples could not be read in full: {listing(samples.ids[rows])}. "
+            f"For the first: {faults[rows[0]].rstrip('.')}."
+        )
     return assemble(samples).assign_coords(reading_fault=("sample", faults))
 
 
