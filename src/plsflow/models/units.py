@@ -25,7 +25,7 @@ def identical_rows(X: Array) -> Index:
     columns = np.unique(np.linspace(0, X.shape[1] - 1, 4).astype(np.intp))
     suspects = np.flatnonzero(pd.Index(fingerprints(X[:, columns])).duplicated(keep=False))
     if len(suspects):
-        first[suspects] = suspects[_first_with_label(fingerprints(X[suspects]))]
+        first[suspects] = suspects[first_with_label(fingerprints(X[suspects]))]
     return first
 
 
@@ -35,7 +35,16 @@ def linked(ids: Labels, shared: Sequence[Labels]) -> Index:
     The numbers follow the order of the ids, which are text or, for want of names, row numbers.
     """
     lowest = np.unique(ids, return_inverse=True)[1]
-    links = [_first_with_label(labels) for labels in (lowest, *shared)]
+    links = [first_with_label(labels) for labels in (lowest, *shared)]
+    return _lowest_linked(lowest, links)
+
+
+def first_linked(*links: Index) -> Index:
+    """For each row, the first that it is linked to. A link is the first row with a row's label."""
+    return _lowest_linked(np.arange(len(links[0])), links)
+
+
+def _lowest_linked(lowest: Index, links: Sequence[Index]) -> Index:
     links = [link for link in links if (link != np.arange(len(link))).any()]
     while links:
         before = lowest.copy()
@@ -47,7 +56,7 @@ def linked(ids: Labels, shared: Sequence[Labels]) -> Index:
     return lowest
 
 
-def _first_with_label(labels: Labels) -> Index:
+def first_with_label(labels: Labels) -> Index:
     """For each row, the first row with the same label."""
     codes = pd.factorize(labels, use_na_sentinel=False)[0]
     first = np.empty(codes.max() + 1, dtype=np.intp)
