@@ -6,11 +6,19 @@ Name parts to run only those: `python benchmarks/study.py noise drift`.
 import sys
 import time
 
+import study_checks
+import study_dependence
 import study_drift
 import study_noise
 import study_splits
 
-PARTS = {"splits": study_splits, "noise": study_noise, "drift": study_drift}
+PARTS = {
+    "splits": study_splits,
+    "noise": study_noise,
+    "drift": study_drift,
+    "dependence": study_dependence,
+    "checks": study_checks,
+}
 
 
 def markdown(rows):
