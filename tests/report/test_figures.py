@@ -121,7 +121,12 @@ def test_the_page_for_100_000_samples_is_small_and_names_the_outlier(tmp_path):
     np.savetxt(tmp_path / "tall.csv", X, "%.5f", ",", header="a,b,c,y", comments="")
     validation = {"folds": 2, "permutations": 0, "nested": False}
     finished = plsflow.calibrate(
-        tmp_path / "tall.csv", responses="y", validation=validation, methods="pls", components=2
+        tmp_path / "tall.csv",
+        responses="y",
+        validation=validation,
+        methods="pls",
+        components=2,
+        screen=False,
     )
     report = report_of(finished, tmp_path / "out")
     assert (report.folder / "report.html").stat().st_size < 2e6

@@ -105,7 +105,9 @@ def test_a_wrong_reference_value_and_a_spike_are_listed_with_their_reasons(tmp_p
     )
     frame.loc[7, "y"] -= 3
     frame.loc[11, "g"] += 0.5
-    report = analysed(tmp_path, frame, {"responses": "y"}, methods="pcr", components=2)
+    report = analysed(
+        tmp_path, frame, {"responses": "y"}, methods="pcr", components=2, screen=False
+    )
     assert "s7 far from its reference value" in report.text
     assert re.search(r"s11 unusual predictors \(Q\)( \S+){5} g,", report.text)
     flags = report.table("predictions").set_index("sample")["flags"]

@@ -47,7 +47,7 @@ class FoldOptions(Settings):
     scheme: (
         Literal["kfold", "loo", "interleaved", "blocks", "forward", "group", "column"] | None
     ) = None
-    """How to make folds. By default `column` if the dataset names a fold column, else `kfold`."""
+    """How to make folds. By default `kfold`, unless there is a fold column or the rows drift."""
     folds: int | None = Field(None, ge=2)
     """The number of folds. By default 10, or leave-one-out with fewer samples than that."""
     repeats: int = Field(1, ge=1, le=100)
@@ -55,7 +55,7 @@ class FoldOptions(Settings):
     nested: bool = True
     """Repeat the whole choice inside each outer fold, for an error that holds on new samples."""
     together: bool = True
-    """Keep rows of one id or identical predictors in one fold. Groups always stay together."""
+    """Keep replicates in one fold. Groups always stay together."""
 
     @field_validator("folds", mode="before")
     @classmethod

@@ -15,6 +15,7 @@ from plsflow.metadata import facts
 from plsflow.models.responses import Responses
 from plsflow.models.units import linked
 from plsflow.solvers.arrays import Array, Index, Mask
+from plsflow.validation.observations import Observations
 
 
 @dataclass(frozen=True)
@@ -44,16 +45,25 @@ class ResponseSet:
 
 
 class Samples:
-    """The dataset of the `ingest` stage. Arrays are over the training rows, but for `all_...`."""
+    """The dataset of the `ingest` stage. Arrays are over the training rows, but for `all_...`.
 
-    def __init__(self, data: xr.Dataset) -> None:
+    `test`, `wild` and `screened` are over all rows. A `wild` row has a gross error in its
+    predictors, and is no training row. `Y` lacks the values that the final model's screen refused,
+    or those in `refused`, which is another screen's mask over the training rows.
+    """
+
+    def __init__(self, data: xr.Dataset, refused: Mask | None = None) -> None:
         self.data, self.facts = data, facts(data)
         self.test: Mask = data["test"].values.astype(bool)
-        self.train = np.flatnonzero(~self.test)
+        self.wild: Mask = data["wild"].values.astype(bool)
+        self.screened: Mask = data["screened"].values.astype(bool)
+        self.train = np.flatnonzero(~self.test & ~self.wild)
         self.all_weights: Array = data["weight"].values
         self.weights = self.all_weights[self.train]
         self.all_y: Array = data["Y"].values
-        self.Y = self.all_y[self.train]
+        refused = self.screened[self.train] if refused is None else refused
+        lone = data["lone"].values[self.train].astype(bool)
+        self.Y = np.where(refused | lone, np.nan, self.all_y[self.train])
         self.units: Index = data["unit"].values[self.train]
         self.names = [str(name) for name in data["response"].values]
         classes = self.facts.get("classes", {})
@@ -76,10 +86,12 @@ class Samples:
 
     @cached_property
     def training_rows(self) -> StoredRows:
-        return self.all_rows.subset(self.train) if self.test.any() else self.all_rows
+        return (
+            self.all_rows.subset(self.train) if len(self.train) < len(self.test) else self.all_rows
+        )
 
     def spread(self, values: NDArray[Any]) -> NDArray[Any]:
-        """From the training rows to all rows, with NaN or False for the test rows."""
+        """From the training rows to all rows, with NaN or False for the others."""
         blank = False if values.dtype == bool else np.nan
         whole = np.full((len(self.test), *values.shape[1:]), blank)
         whole[self.train] = values
@@ -87,12 +99,21 @@ class Samples:
 
 
 def linked_units(data: xr.Dataset, rows: Index, together: bool = True) -> Index:
-    """Number the sets of these rows that share a group or, if `together`, an id or predictors."""
-    links = ["group", *(["fingerprint"] if together else [])]
+    """Number the sets of these rows that share a group or, if `together`, are replicates."""
+    together = together and not facts(data).get("independent")
+    links = ["group", *(["fingerprint", "replicate"] if together else [])]
     shared = [data[name].values[rows] for name in links if name in data.variables]
     if not facts(data)["has_ids"]:
         return linked(rows, shared)
     return linked(data["id" if together else "sample"].values[rows].astype(str), shared)
+
+
+def observed(data: xr.Dataset, rows: Index) -> Observations:
+    """These rows, for the checks of the data."""
+    known = facts(data)
+    is_class = np.array([name in known["classes"] for name in data["response"].values], dtype=bool)
+    X, Y, hashes = data["X"].variable, data["Y"].values, data["fingerprint"].values
+    return Observations.of(X, Y, is_class, known["spectral"], rows, hashes)
 
 
 def strata(data: xr.Dataset) -> Index:

@@ -6,7 +6,7 @@ import numpy as np
 
 from plsflow.labels import Labels
 from plsflow.records import Coordinate, Dims, Record
-from plsflow.solvers.arrays import Index
+from plsflow.solvers.arrays import Index, Mask
 from plsflow.validation.partitions import Partition
 
 PerRow = Annotated[Index, Dims("sample")]
@@ -17,7 +17,11 @@ class Splits(Record):
     """Over the training rows. In every array, -1 marks a row that takes no part.
 
     Each partition has a level: 0 for the final choice, and k for the choice inside outer fold
-    k - 1. Losses are summed over the rows of each block. The units are in random order.
+    k - 1. Losses are summed over the rows of each block. The units are in random order, and
+    `time_rank` numbers them in time order, for the responses that are `drifting`.
+
+    Levels whose screens for gross errors agree share one mask in `screens`. The first is level 0's.
+    `cautions` concern every response, and `time_caution` those that drift.
     """
 
     samples: Annotated[Labels, Coordinate("sample")]
@@ -29,6 +33,12 @@ class Splits(Record):
     forward: bool
     description: str | None
     notes: list[str]
+    screens: Annotated[Mask, Dims("screen", "sample", "response")]
+    screen_of_level: Annotated[Index, Dims("level")]
+    time_rank: PerRow
+    drifting: list[bool]
+    cautions: list[str]
+    time_caution: str
 
     @property
     def validated(self) -> bool:

@@ -61,9 +61,16 @@ class TrainingSets:
     """One response set's training rows for each plan, of which the latest are kept."""
 
     def __init__(self, samples: Samples, response_set: ResponseSet, splits: Splits) -> None:
-        self.samples, self.splits = samples, splits
+        self.samples, self.response_set, self.splits = samples, response_set, splits
         self.responses = response_set.responses(samples.Y)
         self._kept: dict[tuple[Chain, bool], TrainingSet] = {}
+
+    def at(self, level: int) -> "TrainingSets":
+        """As that level of nesting has them, after its own screen for gross errors."""
+        if not (number := self.splits.screen_of_level[level]):
+            return self
+        samples = Samples(self.samples.data, self.splits.screens[number].astype(bool))
+        return TrainingSets(samples, self.response_set, self.splits)
 
     def of(self, plan: Plan, condensing: bool = True) -> TrainingSet:
         samples, splits = self.samples, self.splits

@@ -41,14 +41,14 @@ def calibrate(X: Any = None, Y: Any = None, **keys: Any) -> Calibration:
     if not isinstance(X, str | PathLike):
         by_row = {key: keys.pop(key, None) for key in ("groups", "test", "weights")}
         analysis = Analysis.parse(keys)
-        data = prepare(*dataset_of(X, Y, **by_row), analysis.seed)
+        data = prepare(*dataset_of(X, Y, **by_row), analysis.seed, analysis.screen)
         return _analyse(data, analysis, "Calibration", analysis.as_config(), {})
     if Y is not None:
         raise InputError('With a file, name what to predict: calibrate(path, responses=["fat"]).')
 
     dataset = Dataset.parse({"responses": [], **keys, "file": X})
     found, name = dataset.resolved(Path.cwd()), dataset.file.stem
-    data = ingest(found, dataset.seed)
+    data = ingest(found, dataset.seed, dataset.screen)
     inputs = {str(path): input_checksum(path.expanduser()) for path in dataset.named_paths()}
     result = _analyse(data, dataset, name, dataset.config_as(name), inputs)
     for new in found.predict:

@@ -14,12 +14,10 @@ from plsflow.models.arguments import frequencies
 from plsflow.models.inputs import Given
 from plsflow.models.responses import Responses
 from plsflow.models.units import linked
-from plsflow.preprocessing.axis import ordered_numbers
-from plsflow.preprocessing.chain import Table
-from plsflow.readers.axis import is_smooth
 from plsflow.readers.layout.ids import unique_names
 from plsflow.readers.options import HeldOut
 from plsflow.solvers.arrays import Array
+from plsflow.validation.observations import is_spectral
 
 
 def dataset_of(
@@ -37,7 +35,7 @@ def dataset_of(
     known = attributes(
         has_ids=given.ids is not None and given.ids.dtype.kind == "U",
         named=given.columns is not None,
-        spectral=_is_spectral(table),
+        spectral=is_spectral(table),
         classes={name: labels for name, (_, labels) in responses.items() if labels},
         file=None,
         layout=[],
@@ -76,12 +74,3 @@ def _responses(Y: Any, rows: Given) -> Iterator[tuple[str, tuple[Array, list[str
             yield name, (np.where(np.isnan(own.values[:, 0]), np.nan, own.strata), labels)
         for name, values in zip(own.names, own.values.T, strict=True) if not own.classes else ():
             yield str(name), (values, [])
-
-
-def _is_spectral(table: Table) -> bool:
-    """Ordered numbers are an axis, but mere column numbers only if the rows are smooth."""
-    positions = ordered_numbers(table.axis.labels)
-    if positions is None or len(positions) < 3:
-        return False
-    counting = positions[0] in (0, 1) and (np.diff(positions) == 1).all()
-    return not counting or is_smooth(table.values[:50].astype(float))

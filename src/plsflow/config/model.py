@@ -29,6 +29,8 @@ class Analysis(ModelOptions):
 
     seed: NonNegativeInt = 0
     """Fixes the folds, the shuffles and every other random choice."""
+    screen: bool = True
+    """Keep gross errors, such as a slipped decimal point or a dead scan, out of the fitting."""
     recipes: _Recipes = Field(default={"auto": "auto"})
     """Preprocessing to compare, by name: each a list of steps, or `auto`."""
     validation: ValidationOptions = Field(default_factory=ValidationOptions)

@@ -88,18 +88,19 @@ def classical_tests(coefficients: Array, solution: Solution) -> Variables:
     }
 
 
-def fit_notes(plan: Plan, fit: Fit) -> list[str]:
+def fit_notes(plan: Plan, fit: Fit, withheld: int = 0) -> list[str]:
+    """Of `withheld` rows, whose responses the caller kept back, the caller tells."""
     training, names = fit.training, fit.names
     notes = []
     if (constant := training.x.squares == 0).any():
         notes.append(
             f"Constant variables get no coefficient: {listing(fit.axis.labels[constant])}."
         )
-    if (constant := training.y.squares == 0).any():
+    if (constant := training.y.squares == 0).any() and not withheld:
         notes.append(
             f"Constant responses are predicted as that constant: {listing(names[constant])}."
         )
-    if lacking := fit.lacking:
+    if (lacking := fit.lacking - withheld) > 0:
         notes.append(
             f"{counted(lacking, 'sample lacks', 'samples lack')} a value of {listing(names)}, and"
             " cannot shape that model."

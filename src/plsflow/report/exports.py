@@ -83,7 +83,8 @@ def _sample_blocks(
     distances = {name: getattr(found, name) for name in (*_DISTANCES, "studentised")}
     columns = _known({"sample": results.samples, **distances, **more})
     for rows in row_blocks(len(results.samples), len(columns), BLOCK_CELLS):
-        exceeded = [np.where(flag[rows], f"{name} ", "") for name, flag in flags(found).items()]
+        raised = flags(found) | _known({"gross_error": more.get("gross_error")})
+        exceeded = [np.where(flag[rows], f"{name} ", "") for name, flag in raised.items()]
         yield {name: values[rows] for name, values in columns.items()} | {
             "set": np.where(results.test[rows], "test", "train"),
             "flags": np.strings.rstrip(sum(exceeded[1:], exceeded[0])),

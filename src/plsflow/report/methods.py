@@ -11,7 +11,7 @@ from plsflow.methods import every_method
 from plsflow.report.verdict import merits, model_phrase, score
 from plsflow.report.view import View
 from plsflow.report.wording import fraction, listed, p_value, percent, steps_in_words
-from plsflow.results import Results
+from plsflow.results import Checks, Results
 from plsflow.results.response import ResponseResults
 from plsflow.validation.merit import RegressionMerit
 
@@ -36,6 +36,7 @@ def paragraphs(view: View, config: Mapping[str, Any]) -> list[str]:
         sentences.append(
             f"A test set of {counted(test, 'sample')} took no part in fitting or model choice."
         )
+    sentences += _checks(results.checks)
     if results.responses:
         sentences += _procedure(results)
     else:
@@ -50,12 +51,29 @@ def paragraphs(view: View, config: Mapping[str, Any]) -> list[str]:
     if any(np.isfinite(space.diagnostics.t2_limit).all() for space in spaces):
         sentences.append(
             "Samples beyond the 99% limit of Hotelling's T² or of the Q residual were flagged, and"
-            " not removed."
+            " not removed for that."
         )
     sentences.append(f"The analysis used plsflow {__version__}{seed}.")
     units = view.options.units
     outcomes = " ".join(_outcome(one, units.get(one.name, "")) for one in results.responses)
     return list(filter(None, [" ".join(sentences), outcomes]))
+
+
+def _checks(checks: Checks) -> list[str]:
+    sentences = []
+    if checks.units:
+        sentences.append(
+            f"The training rows formed {counted(checks.units, 'set')} of replicates or related"
+            " samples, which the validation treated as one sample each."
+        )
+    if checks.gross_errors is not None:
+        found = counted(checks.gross_errors, "sample") if checks.gross_errors else "none"
+        sentences.append(
+            "The training samples were screened for gross errors, by their distance from the other"
+            " values and by their leave-one-out residuals in ridge regression; the screen set aside"
+            f" {found}{' and was repeated inside each outer fold' * checks.rescreened}."
+        )
+    return sentences
 
 
 def _procedure(results: Results) -> list[str]:
@@ -93,6 +111,12 @@ def _procedure(results: Results) -> list[str]:
             f"Significance was assessed with {counted(shuffles, 'permutation')} of the response,"
             " taking the lowest cross-validated error of all candidates as the statistic."
         )
+        if results.checks.drifting:
+            sentences.append(
+                f"For {listed(results.checks.drifting)}, neighbours in time resembled each other,"
+                " so the permutations were replaced by series that keep the serial dependence"
+                " (random signs of the cosine transform, or rotations of a sequence of classes)."
+            )
     if any(response.classes for response in responses):
         sentences.append(
             "Classes were coded as indicator variables, assigned to the nearest class centroid of"

@@ -14,6 +14,8 @@ SETS = {
     "calibration": "Calibration",
     "test": "Test",
     "test_without_repeats": "Test, without repeats",
+    "test_without_gross_errors": "Test, without gross errors",
+    "with_gross_errors": "Held out, with gross errors",
 }
 
 

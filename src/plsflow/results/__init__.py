@@ -52,6 +52,19 @@ class TriedRecipe(Record):
     variants: list[Chain]
 
 
+class Checks(Record):
+    """What was done about the data's faults. `units` is 0 if every row stands alone.
+
+    `gross_errors` counts the training rows with one, and is None if they were not screened.
+    `drifting` names the responses whose neighbours in time resemble each other.
+    """
+
+    units: int
+    gross_errors: int | None
+    rescreened: bool
+    drifting: list[str]
+
+
 class Results(Record):
     """Arrays over samples hold every row, test rows too.
 
@@ -67,4 +80,5 @@ class Results(Record):
     tried: list[TriedRecipe]
     choice: str
     validation: str | None
+    checks: Checks
     notes: list[str]

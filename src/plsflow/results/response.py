@@ -74,16 +74,23 @@ class Predictions(Record):
     in_domain: SampleMask
     cross_validated: PerSample | None
     nested: PerSample | None
+    gross_error: SampleMask
 
 
 class Performance(Record):
-    """Figures of merit on each set of predictions."""
+    """Figures of merit on each set of predictions.
+
+    The training samples' figures lack their gross errors, which `with_gross_errors` adds to
+    `held_out`. The figures of `test` lack nothing.
+    """
 
     calibration: Merit | None
     test: Merit | None
     test_without_repeats: Merit | None
     cross_validated: Merit | None
     nested: Merit | None
+    with_gross_errors: Merit | None = None
+    test_without_gross_errors: Merit | None = None
 
     @property
     def held_out(self) -> Merit | None:

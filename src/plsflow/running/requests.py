@@ -44,7 +44,10 @@ def dataset_requests(
         } | more
 
     inputs = checksums(dataset.named_paths())
-    read = {"data": {key: dumped[key] for key in ReadOptions.model_fields}}
+    read = {
+        "data": {key: dumped[key] for key in ReadOptions.model_fields},
+        "screen": dataset.screen,
+    }
     folds = {"folds": dataset.validation.folding().model_dump(mode="json")}
     models = {"models": {key: dumped[key] for key in ModelOptions.model_fields}}
     add("ingest", read)

@@ -1,10 +1,12 @@
-"""Read a dataset, and settle which samples are the test set."""
+"""Read a dataset, find its replicates and gross errors, and settle the test set."""
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from plsflow.analysis.grouping import with_replicates
 from plsflow.analysis.samples import linked_units, strata
+from plsflow.analysis.screening import with_screen
 from plsflow.errors import InputError, listing
 from plsflow.metadata import annotate, facts
 from plsflow.models.arguments import as_counts
@@ -18,12 +20,14 @@ from plsflow.validation.partitions import evenly_mixed
 from plsflow.validation.sampling import kennard_stone
 
 
-def ingest(options: ReadOptions, seed: int = 0) -> xr.Dataset:
+def ingest(options: ReadOptions, seed: int = 0, screen: bool = True) -> xr.Dataset:
     data = annotate(read_dataset(options), reading=options.layout_options(), named=True)
-    return prepare(data, options.file.name, options.test, seed)
+    return prepare(data, options.file.name, options.test, seed, screen)
 
 
-def prepare(data: xr.Dataset, name: str, drawn: HeldOut | None = None, seed: int = 0) -> xr.Dataset:
+def prepare(
+    data: xr.Dataset, name: str, drawn: HeldOut | None = None, seed: int = 0, screen: bool = True
+) -> xr.Dataset:
     """Add each row's `test`, `weight` and `unit`, and the `fingerprint` of its predictors."""
     X, hashes, flat, empty, gaps = data["X"], [], [], [], False
     for rows in row_spans(X):
@@ -39,7 +43,7 @@ def prepare(data: xr.Dataset, name: str, drawn: HeldOut | None = None, seed: int
             f"{name}: these samples have no predictor values at all: {ids}. Fill them"
             " in, or list them under `exclude`."
         )
-    data = data.assign(fingerprint=("sample", np.concatenate(hashes)))
+    data = with_replicates(data.assign(fingerprint=("sample", np.concatenate(hashes))))
     if "test" not in data.coords:
         data = data.assign_coords(test=("sample", _drawn_test_set(data, drawn, seed)))
     test = data["test"].values
@@ -58,13 +62,14 @@ def prepare(data: xr.Dataset, name: str, drawn: HeldOut | None = None, seed: int
                 f'{name}: fewer than two training samples have a value of "{response}".'
                 ' Fill in the values, or remove it from "responses".'
             )
-    notes = []
-    if facts(data)["spectral"] and X.shape[1] > 1 and (blank := np.concatenate(flat)).any():
-        names = listing(data["sample"].values[blank])
-        notes.append(f"These spectra are flat, as failed scans are: {names}. Consider `exclude`.")
     units = np.full(len(X), -1)
     units[~test] = linked_units(data, np.flatnonzero(~test))
     data = data.assign(unit=("sample", units), repeats_training=("sample", _repeats_training(data)))
+    data, notes = with_screen(data.drop_vars("replicate_anywhere"), screen), []
+    blank = np.concatenate(flat) & ~data["wild"].values
+    if facts(data)["spectral"] and X.shape[1] > 1 and blank.any():
+        names = listing(data["sample"].values[blank])
+        notes.append(f"These spectra are flat, as failed scans are: {names}. Consider `exclude`.")
     return annotate(data, notes, gaps=gaps)
 
 
@@ -90,10 +95,10 @@ def _drawn_test_set(data: xr.Dataset, drawn: HeldOut | None, seed: int) -> Mask:
 
 
 def _repeats_training(data: xr.Dataset) -> Mask:
-    """Test rows whose predictors, id or group a training row has."""
+    """Test rows whose predictors, id or group a training row has, and its replicates."""
     test = data["test"].values
     repeats = np.zeros(len(test), dtype=bool)
-    for name in ("fingerprint", "id", "group"):
+    for name in ("fingerprint", "id", "group", "replicate_anywhere"):
         if test.any() and name in data.variables and (name != "id" or facts(data)["has_ids"]):
             values = data[name].values
             repeats[test] |= pd.Index(values[test]).isin(values[~test])

@@ -50,8 +50,11 @@ def permute(
         values, Y = np.empty((len(samples.Y), len(numbers), own.width)), samples.Y.copy()
         for k, number in enumerate(numbers):
             for place in own.places:
-                y, units = samples.Y[used, place], splits.units[used]
-                Y[used, place] = shuffled_response(y, units, seed, number, bool(own.classes))
+                y, serial = samples.Y[used, place], splits.drifting[place]
+                units = (splits.time_rank if serial else splits.units)[used]
+                Y[used, place] = shuffled_response(
+                    y, units, seed, number, bool(own.classes), serial
+                )
             values[:, k] = own.responses(Y).values
         responses = own.responses(samples.Y)
         labels = np.tile(responses.names, len(numbers))

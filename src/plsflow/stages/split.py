@@ -5,8 +5,11 @@ import xarray as xr
 
 from plsflow.analysis.options import FoldOptions
 from plsflow.analysis.samples import Samples, linked_units, strata
+from plsflow.analysis.screening import screens_by_level
 from plsflow.analysis.splits import Splits
+from plsflow.analysis.timing import timing_of
 from plsflow.errors import InputError
+from plsflow.models.units import shuffled
 from plsflow.solvers.arrays import Array, Index
 from plsflow.validation.partitions import Partition, renumbered
 from plsflow.validation.schemes import Partitioner, usable_rows
@@ -25,56 +28,109 @@ _DESCRIPTIONS = {
 
 def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> Splits:
     samples = Samples(data)
-    usable = usable_rows(samples.Y, samples.weights)
+    # A value that the screen refused keeps its fold, since another fold's screen may accept it.
+    usable = usable_rows(samples.all_y[samples.train], samples.weights)
     rows, scheme = samples.train[usable], _scheme(data, folding)
     units = samples.units if folding.together else linked_units(data, samples.train, together=False)
     units = units[usable]
     count = len(np.unique(units))
+    if not count or (count < 3 and not folding.folds):
+        return _unvalidated(samples, _too_few(count, len(rows)))
 
     def spread(labels: Index) -> Index:
         whole = np.full((*labels.shape[:-1], len(usable)), -1, dtype=np.int32)
         whole[..., usable] = labels
         return whole
 
-    names = samples.training_rows.samples
-    if not count or (count < 3 and not folding.folds):
-        nothing, notes = np.full(len(usable), -1), _too_few(count, len(rows))
-        return Splits(
-            names, nothing[None][:0], nothing[:0], nothing, nothing, nothing, False, None, notes
-        )
-
+    timing = timing_of(samples, usable, shuffled(units, seed), folding)
+    scheme, repeats = (timing.scheme, 1) if timing.scheme else (scheme, folding.repeats)
     given = data["fold"].values[rows] if scheme == "column" else None
     partitioner = Partitioner(
-        scheme, units, strata(data)[rows], seed, folding.folds, given, "validation.folds"
+        scheme,
+        units,
+        strata(data)[rows],
+        seed,
+        folding.folds,
+        given,
+        "validation.folds",
+        timing.times,
+        timing.lead_in,
     )
-    final = [partitioner.partition(repeat) for repeat in range(folding.repeats)]
+    final = [partitioner.partition(repeat) for repeat in range(repeats)]
     outer = Partition(partitioner.outer(final[0]), scheme == "forward")
     partitions, levels = list(final), [0] * len(final)
     for fold in outer.folds if folding.nested else []:
         partitions += [partitioner.inner(own, outer.trains(fold), r) for r, own in enumerate(final)]
         levels += [fold + 1] * len(final)
     _check_responses(samples.names, samples.Y[usable], [outer.labels, *partitions], outer.forward)
+    outer = Partition(spread(outer.labels), outer.forward)
+    screens, screen_of_level = screens_by_level(samples, outer, np.array(levels))
 
-    description = _DESCRIPTIONS[
-        "loo" if partitioner.folds == count and scheme == "kfold" else scheme
-    ]
-    description += f", repeated {folding.repeats} times" if folding.repeats > 1 else ""
-    notes = partitioner.notes
+    notes, cautions = partitioner.notes, list(samples.facts["related_rows"])
     if count < len(rows) and scheme != "column":
-        notes.append(
-            f"The {len(rows)} training samples form {count} sets that share an id, a group or"
-            " identical predictors. Each set stays in one fold."
-        )
+        found = samples.facts["replicates"] if folding.together else ""
+        (cautions if found else notes).append(_grouped(len(rows), count, found))
     return Splits(
-        samples=names,
+        samples=samples.training_rows.samples,
         partitions=spread(np.array(partitions)),
         levels=np.array(levels),
-        outer_fold=spread(outer.labels),
-        blocks=spread(_blocks(partitioner.units, outer.labels)),
+        outer_fold=outer.labels,
+        blocks=spread(_blocks(partitioner.units, outer.labels[usable])),
         units=spread(partitioner.units),
         forward=outer.forward,
-        description=description.format(folds=partitioner.folds),
+        description=_description(partitioner, repeats),
+        notes=notes + cautions,
+        screens=screens,
+        screen_of_level=screen_of_level,
+        time_rank=spread(partitioner.ranks()),
+        drifting=timing.drifting,
+        cautions=cautions,
+        time_caution=timing.caution,
+    )
+
+
+def _unvalidated(samples: Samples, notes: list[str]) -> Splits:
+    nothing = np.full(len(samples.train), -1)
+    return Splits(
+        samples=samples.training_rows.samples,
+        partitions=nothing[None][:0],
+        levels=nothing[:0],
+        outer_fold=nothing,
+        blocks=nothing,
+        units=nothing,
+        forward=False,
+        description=None,
         notes=notes,
+        screens=samples.screened[samples.train][None],
+        screen_of_level=np.zeros(1, dtype=np.intp),
+        time_rank=nothing,
+        drifting=[False] * len(samples.names),
+        cautions=[],
+        time_caution="",
+    )
+
+
+def _description(partitioner: Partitioner, repeats: int) -> str:
+    scheme, folds = partitioner.scheme, partitioner.folds
+    one_each = scheme == "kfold" and folds == partitioner.units.max() + 1
+    in_time = partitioner.times is not None and scheme in ("blocks", "forward")
+    return (
+        _DESCRIPTIONS["loo" if one_each else scheme].format(folds=folds)
+        + ", in time order" * in_time
+        + f", repeated {repeats} times" * (repeats > 1)
+    )
+
+
+def _grouped(rows: int, units: int, replicates: str) -> str:
+    if replicates:
+        return (
+            f"The {rows:,} training rows were taken as replicates of {units:,} samples:"
+            f" {replicates}. Replicates stay in one fold. If the rows are independent, set"
+            " `group: false`."
+        )
+    return (
+        f"The {rows} training samples form {units} sets that share an id, a group or identical"
+        " predictors. Each set stays in one fold."
     )
 
 
@@ -101,9 +157,7 @@ def _too_few(units: int, rows: int) -> list[str]:
     amount += "" if units == rows else " (with replicates, or groups of them)"
     notes = [f"{amount} cannot be cross-validated, so no error on new samples can be given."]
     if units < rows:
-        notes.append(
-            "If the rows are separate, remove `group` or set `validation: {together: false}`."
-        )
+        notes.append("If the rows are separate, set `group: false`.")
     return notes
 
 

@@ -16,12 +16,15 @@ from plsflow.models.arguments import checked_seed, frequencies, params_for
 from plsflow.models.data import Data
 from plsflow.models.inputs import Given
 from plsflow.models.responses import Responses
+from plsflow.models.units import fingerprints, linked
 from plsflow.preprocessing.chain import Table
 from plsflow.preprocessing.recipes import Written, one_chain
 from plsflow.solvers.arrays import Array, Index, Mask, reciprocal
 from plsflow.solvers.threads import own_threads
 from plsflow.validation import held_out
+from plsflow.validation.observations import Observations, is_spectral
 from plsflow.validation.partitions import Partition
+from plsflow.validation.replicates import find_replicates
 from plsflow.validation.schemes import random_folds
 
 
@@ -40,8 +43,8 @@ def cross_validate(
 ) -> xr.Dataset:
     """Held-out predictions and their pooled errors. Learned steps are refitted in every fold.
 
-    `folds` is a count, "loo", or one label per sample. With a count, rows of one id, one group
-    or identical predictors share a fold; the other two are taken literally.
+    `folds` is a count, "loo", or one label per sample. With a count, replicates and the rows of
+    one group share a fold; the other two are taken literally.
     """
     chosen, chain = method_named(method), one_chain(recipe)
     last = params_for(chosen, components)
@@ -50,6 +53,7 @@ def cross_validate(
     raw, responses, weights = given.table(), Responses.of(Y, given), frequencies(weights, given)
     linking = _is_count(folds) or chain.selects
     units = given.linked(raw.values, groups) if linking else np.arange(len(weights))
+    units, grouped = _with_replicates(units, raw, responses, given) if linking else (units, [])
     data = Data(chain.head.apply(raw), responses, weights, units)
     labels, notes = fold_labels(folds, given, data, seed)
     search = held_out.Search(chain.tail, {chosen: grid}, scale_y)
@@ -58,7 +62,7 @@ def cross_validate(
     if codes is not None:
         variables |= _class_errors(codes.astype(np.intp), responses, weights)
     variables |= _errors(predicted, responses.values, weights)
-    notes += _notes(data.table, labels, predicted, responses)
+    notes += grouped + _notes(data.table, labels, predicted, responses)
     return labelled(
         variables,
         attributes(notes, method=method, recipe=chain.spec()),
@@ -66,6 +70,29 @@ def cross_validate(
         sample=raw.samples,
         response=responses.names,
     )
+
+
+def _with_replicates(
+    units: Index, raw: Table, responses: Responses, given: Given
+) -> tuple[Index, list[str]]:
+    """The units that a run would find, and a note if they are not these."""
+    Y, named = responses.values, given.ids is not None and given.ids.dtype.kind == "U"
+    if responses.classes:
+        Y = np.where(np.isnan(Y[:, :1]), np.nan, responses.strata[:, None])
+    if not named and pd.Index(fingerprints(Y)).is_unique:
+        return units, []
+    X, is_class = (
+        xr.Variable(("sample", "variable"), raw.values),
+        np.full(len(Y.T), bool(responses.classes)),
+    )
+    everything = np.arange(len(Y))
+    seen = Observations.of(X, Y, is_class, is_spectral(raw), everything, fingerprints(raw.values))
+    ids = given.ids[seen.index] if named and given.ids is not None else None
+    found = find_replicates(seen, units[seen.index], ids, {})
+    if not found.reasons:
+        return units, []
+    note = f"Replicates stay in one fold: {found.reason}."
+    return linked(units, [found.sets[np.argsort(seen.index)]]), [note]
 
 
 def _is_count(folds: Any) -> bool:

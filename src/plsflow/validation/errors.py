@@ -28,6 +28,9 @@ class Errors:
     squares: Array
     residuals: Array
 
+    def plus(self, other: "Errors") -> "Errors":
+        return Errors(*map(np.add, vars(self).values(), vars(other).values()))
+
 
 def errors(
     search: Search, data: Data, width: int, folds: Folds, mean: bool, final: Index | None = None

@@ -22,7 +22,7 @@ def fold_count(asked: int | None, units: int, samples: int, key: str) -> tuple[i
     available = counted(samples, "sample")
     if units < samples:
         sets = counted(units, "set")
-        available = f"{sets} of samples that must stay together (same id, group or predictors)"
+        available = f"{sets} of samples that must stay together (replicates, or groups)"
     if asked is None and units < DEFAULT_FOLDS:
         return units, [f"The data have only {available}, so validation is leave-one-out."]
     if asked is not None and asked > units:
@@ -64,10 +64,24 @@ def in_row_order(units: Index, by_last_row: bool = False) -> Index:
     return renumbered(place[units])
 
 
-def contiguous(units: Index, folds: int, by_last_row: bool = False) -> Index:
-    ordered = in_row_order(units, by_last_row)
-    blocks: Index = ordered * folds // (ordered.max() + 1)
+def in_time_order(units: Index, times: Array) -> Index:
+    """The units, numbered by their last times. Their own numbers break ties."""
+    last = np.full(units.max() + 1, -np.inf)
+    np.maximum.at(last, units, times)
+    return renumbered(np.argsort(np.argsort(last, kind="stable"))[units])
+
+
+def contiguous(ranks: Index, folds: int) -> Index:
+    blocks: Index = ranks * folds // (ranks.max() + 1)
     return blocks
+
+
+def after_lead_in(ranks: Index, folds: int, share: float) -> Index:
+    """Block 0 for this share of the ranks, and then so many more."""
+    first = max(1, int(share * (ranks.max() + 1)))
+    return np.where(
+        ranks < first, 0, 1 + (ranks - first) * folds // max(ranks.max() + 1 - first, 1)
+    )
 
 
 @dataclass(frozen=True)

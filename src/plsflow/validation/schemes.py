@@ -18,7 +18,8 @@ class Partitioner:
     """Makes partitions of one scheme, for rows with these units and strata.
 
     `folds` is the count that was asked for, under the name `key`. The scheme "column" takes its
-    folds from `given`.
+    folds from `given`. "blocks" and "forward" go by the rows' order, or by their units' `times`.
+    Going forward, the first `lead_in` of the units only ever train.
     """
 
     def __init__(
@@ -30,7 +31,10 @@ class Partitioner:
         folds: int | None = None,
         given: Labels | None = None,
         key: str = "folds",
+        times: Array | None = None,
+        lead_in: float = 0.0,
     ) -> None:
+        self.times, self.lead_in = times, lead_in
         self.scheme, self.units, self.strata, self.seed = (
             scheme,
             shuffled(units, seed),
@@ -48,8 +52,8 @@ class Partitioner:
                 )
             if len(np.unique(self.units * self.folds + self.given)) > count:
                 self.notes.append(
-                    "The fold column parts samples that share an id, a group or identical"
-                    " predictors, which can flatter the errors."
+                    "The fold column parts samples that share an id or a group, or are"
+                    " replicates, which can flatter the errors."
                 )
         elif scheme == "loo" or (scheme == "group" and not folds):
             self.folds = count
@@ -67,10 +71,19 @@ class Partitioner:
             return partitions.in_row_order(units) % folds
         if self.scheme in ("blocks", "forward"):
             forward = self.scheme == "forward"
-            return renumbered(partitions.contiguous(units, folds + forward, by_last_row=forward))
+            ranks = self.ranks(rows)
+            if self.lead_in:
+                return renumbered(partitions.after_lead_in(ranks, folds, self.lead_in))
+            return renumbered(partitions.contiguous(ranks, folds + forward))
         if repeat:
             units = shuffled(units, [self.seed, repeat])
         return dealt(units, max(folds, 1), self.strata[rows])
+
+    def ranks(self, rows: Mask | slice = slice(None)) -> Index:
+        """Each row's unit's place in time or, for want of times, in the file."""
+        if self.times is None:
+            return partitions.in_row_order(self.units[rows], by_last_row=self.scheme == "forward")
+        return partitions.in_time_order(self.units[rows], self.times[rows])
 
     def outer(self, final: Index) -> Index:
         """The final choice's own folds or, if those are many, ten sets of them."""

@@ -16,11 +16,15 @@ from plsflow.validation.merit import ClassMerit
 
 
 def least_flattered(view: View, response: ResponseResults) -> Values:
-    """Cross-validated predictions of the training samples, if there are any, and the test's."""
+    """Cross-validated predictions of the training samples, if there are any, and the test's.
+
+    Gross errors would squeeze the others into one point, and are not drawn.
+    """
     found = response.predictions
-    if found.cross_validated is None:
-        return found.predicted
-    return np.where(view.results.test, found.predicted, found.cross_validated)
+    held_out = found.predicted if found.cross_validated is None else found.cross_validated
+    return np.where(
+        found.gross_error, np.nan, np.where(view.results.test, found.predicted, held_out)
+    )
 
 
 def _points(view: View, response: ResponseResults, ax: Axes, x: Values, y: Values) -> list[Artist]:

@@ -75,7 +75,7 @@ def colouring(view: View) -> Colouring:
     if response is None:
         return by_set(view)
     quantity = titled(response.name, view.options.units.get(response.name, ""))
-    values = response.predictions.reference
+    values = np.where(response.predictions.gross_error, np.nan, response.predictions.reference)
     return Colouring(values, response.classes, "" if response.classes else quantity)
 
 

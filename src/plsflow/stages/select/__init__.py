@@ -12,7 +12,7 @@ from plsflow.analysis.splits import Splits
 from plsflow.analysis.training import TrainingSets
 from plsflow.prediction.model_file import model_tree
 from plsflow.results import Results
-from plsflow.stages.select import overview
+from plsflow.stages.select import cautions, overview
 from plsflow.stages.select.choosing import choose_model
 from plsflow.stages.select.response import finalise
 
@@ -43,7 +43,8 @@ def select(
         tried=overview.tried(recipes),
         choice=rule,
         validation=splits.description,
-        notes=overview.dataset_notes(samples, splits, recipes),
+        checks=cautions.checks(samples, splits),
+        notes=overview.dataset_notes(samples, splits, recipes) + cautions.wild_rows(samples),
     )
     return results, model_tree(
         [models[place] for place in sorted(models)], samples.facts["reading"]

@@ -103,7 +103,7 @@ def target_of(
 
 
 def _data_at(level: int, plan: Plan, sets: TrainingSets) -> Data:
-    training = sets.of(plan)
+    training = sets.at(level).of(plan)
     return training.within(sets.splits.outer.trains(level - 1)) if level else training.data
 
 
@@ -111,7 +111,7 @@ def sequential_ratios(target: Target, sets: TrainingSets, level: int) -> Array |
     """SIMCA's PRESS / SS for each of the target's components, where that has a meaning."""
     if sets.splits.forward or not sequential.applies(target.plan):
         return None
-    partition = sets.splits.refitted(level)[sets.of(target.plan).origin]
+    partition = sets.splits.refitted(level)[sets.at(level).of(target.plan).origin]
     return sequential.press_ratios(target.fit(_data_at(level, target.plan, sets)), partition)
 
 

@@ -24,6 +24,7 @@ from plsflow.results.response import (
 )
 from plsflow.solvers.arrays import Mask
 from plsflow.stages.select import description, space, validating
+from plsflow.stages.select.cautions import cautions
 from plsflow.stages.select.choosing import (
     Choice,
     as_error,
@@ -67,6 +68,7 @@ def finalise(choice: Choice, sets: TrainingSets) -> tuple[Model, ResponseResults
         **model.judge(measures),
         cross_validated=validated.outcome if validated else None,
         nested=nested.outcome if nested else None,
+        gross_error=samples.screened[:, place],
     )
 
     diagnostics = training_diagnostics(target, pipeline, training, measures.rows(samples.train))
@@ -75,17 +77,22 @@ def finalise(choice: Choice, sets: TrainingSets) -> tuple[Model, ResponseResults
         jackknife = validating.jackknife(target, sets, model.equation.coefficients, held)
     if fit.kept is not None:
         selection = Selection(fit.kept > 0, np.mean(held.used, axis=0) if held else None)
-    notes = fit_notes(plan, fit) if choice.chosen else []
+    as_read = samples.set_of(place).responses(samples.all_y[samples.train]).values
+    withheld = int(
+        np.sum(np.isnan(samples.Y[:, place]) & ~np.isnan(samples.all_y[samples.train, place]))
+    )
+    notes = fit_notes(plan, fit, withheld) if choice.chosen else []
     if labels:
-        notes += classes.scarcity_notes(training.Y, samples.weights, labels)
+        notes += classes.scarcity_notes(as_read, samples.weights, labels)
     importance, flags = importance_in(fit), diagnostics.flagged
+    verdict = judge(
+        choice, splits, performance, significance, predictions.in_domain[samples.test], flags
+    )
     return model, ResponseResults(
         name=name,
         classes=labels,
         model=_chosen_model(choice, target),
-        verdict=judge(
-            choice, splits, performance, significance, predictions.in_domain[samples.test], flags
-        ),
+        verdict=replace(verdict, attention=cautions(sets, place, performance) + verdict.attention),
         notes=notes,
         performance=performance,
         significance=significance,
@@ -118,12 +125,18 @@ def _performance(
         return regression_merit(reference, predicted.outcome, weights)
 
     test, repeats = samples.test, samples.data["repeats_training"].values
+    screened, lone = samples.screened[:, place], samples.data["lone"].values[:, place]
+    used, held_out = ~(test | screened | lone), nested or validated
+    # The final model never saw a gross error, so its prediction of one is held out too.
+    everything = held_out and held_out.filled_from(final, screened)
     return Performance(
-        calibration=merit(final, ~test),
+        calibration=merit(final, used),
         test=merit(final, test),
         test_without_repeats=merit(final, test & ~repeats) if repeats.any() else None,
-        cross_validated=merit(validated, ~test),
-        nested=merit(nested, ~test),
+        cross_validated=merit(validated, used),
+        nested=merit(nested, used),
+        with_gross_errors=merit(everything, ~test & ~lone) if screened[~test].any() else None,
+        test_without_gross_errors=merit(final, test & ~screened) if screened[test].any() else None,
     )
 
 

@@ -1,6 +1,7 @@
 """The samples and variables as seen in a model's latent space."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ from plsflow.analysis.samples import Samples
 from plsflow.analysis.stored import StoredRows
 from plsflow.diagnostics.limits import t2_limits
 from plsflow.diagnostics.samples import SampleDiagnostics, contributions
+from plsflow.errors import InputError
 from plsflow.models.pipeline import Measures, Projector
-from plsflow.preprocessing.chain import Chain
+from plsflow.preprocessing.chain import Chain, Table
 from plsflow.results.space import SpaceView
 from plsflow.solvers.arrays import Index, reciprocal
 
@@ -27,9 +29,25 @@ def shown_rows(rows: StoredRows) -> Index:
 def measure_all(
     samples: Samples, projector: Projector, chain: Chain, scores: int = DRAWN_COMPONENTS
 ) -> Measures:
-    """Of every row, test rows too."""
-    blocks = samples.all_rows.blocks()
-    return Measures.joined(projector.measure(block, chain.head, scores) for block in blocks)
+    """Of every row, test rows too. They are NaN for a gross error that the recipe refuses."""
+    measure = partial(projector.measure, head=chain.head, scores=scores)
+    if not samples.wild.any():
+        return Measures.joined(map(measure, samples.all_rows.blocks()))
+    sound, wild = np.flatnonzero(~samples.wild), np.flatnonzero(samples.wild)
+    parts = [*map(measure, samples.all_rows.subset(sound).blocks())]
+    unknown = Measures(*(np.full_like(own[:1], np.nan) for own in vars(parts[0]).values()))
+
+    def tolerantly(table: Table) -> Measures:
+        try:
+            return measure(table)
+        except InputError:
+            if len(table.values) == 1:
+                return unknown
+            halves = np.array_split(np.arange(len(table.values)), 2)
+            return Measures.joined(tolerantly(table.rows(half)) for half in halves)
+
+    parts += map(tolerantly, samples.all_rows.subset(wild).blocks())
+    return Measures.joined(parts).rows(np.argsort(np.concatenate([sound, wild])))
 
 
 def view(
@@ -51,13 +69,15 @@ def view(
     spread: dict[str, Any] = {
         name: samples.spread(values) for name, (dims, values) in variables if "sample" in dims
     }
-    spread |= {"t2": measures.t2, "q": measures.q}
+    # A gross error would squeeze all other samples into one point of the figures.
+    drawn = np.where(samples.wild, np.nan, 1)
+    spread |= {"t2": measures.t2 * drawn, "q": measures.q * drawn}
     spectra = chain.apply(training.subset(shown).whole(), projector.states)
     radius = np.sqrt(t2_limits(float(samples.weights.sum()), min(count, 2))[0][0])
     return SpaceView(
         axis=spectra.axis,
         preprocessed=spectra.values,
-        scores=measures.scores[:, :count],
+        scores=measures.scores[:, :count] * drawn[:, None],
         loadings=space.reconstruction[:count].T,
         ellipse=radius * space.score_sd[:count],
         diagnostics=replace(own, **spread),

@@ -10,7 +10,7 @@ from plsflow.diagnostics import refits
 from plsflow.diagnostics.refits import HeldOut
 from plsflow.diagnostics.variables import Jackknife
 from plsflow.models.solving import Target
-from plsflow.solvers.arrays import Array
+from plsflow.solvers.arrays import Array, Mask
 from plsflow.stages.select.choosing import Choice, target_of
 from plsflow.validation.held_out import Search, by_row
 from plsflow.validation.partitions import Partition
@@ -25,6 +25,12 @@ class Predicted:
 
     def on_all_rows(self, samples: Samples) -> "Predicted":
         return Predicted(samples.spread(self.columns), samples.spread(self.outcome))
+
+    def filled_from(self, other: "Predicted", rows: Mask) -> "Predicted":
+        """With the other's predictions for those of these rows that have none."""
+        lacking = rows & np.isnan(self.outcome)
+        columns = np.where(lacking[:, None], other.columns, self.columns)
+        return Predicted(columns, np.where(lacking, other.outcome, self.outcome))
 
 
 def cross_validated(target: Target, sets: TrainingSets, outer: HeldOut) -> Predicted:
@@ -42,10 +48,14 @@ def cross_validated(target: Target, sets: TrainingSets, outer: HeldOut) -> Predi
 def nested(choice: Choice, sets: TrainingSets, outer: HeldOut) -> Predicted:
     """Each outer fold as predicted by the winner among the other rows."""
     partition, columns, outcome = sets.splits.outer, outer.predicted.copy(), outer.outcome.copy()
-    for winner in sorted(set(choice.winners.values()) - {choice.chosen}):
-        folds = [fold for fold in partition.folds if choice.winners[fold + 1] == winner]
+    refitted: dict[tuple[int, int], list[int]] = {}
+    for fold in partition.folds:
+        winner, screen = choice.winners[fold + 1], sets.splits.screen_of_level[fold + 1]
+        if winner != choice.chosen or screen:
+            refitted.setdefault((winner, screen), []).append(fold)
+    for (winner, _), folds in refitted.items():
         target = target_of(choice.table, winner, sets, choice.place, choice.options)
-        held = refits.held_out(target, sets.of(target.plan), partition, folds)
+        held = refits.held_out(target, sets.at(folds[0] + 1).of(target.plan), partition, folds)
         rows = np.isin(partition.labels, folds)
         columns[rows], outcome[rows] = held.predicted[rows], held.outcome[rows]
     return Predicted(columns, outcome)

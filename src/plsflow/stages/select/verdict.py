@@ -31,7 +31,7 @@ def judge(
         units = int(splits.units.max()) + 1
         few = (
             f"{units} independent samples are too few to rule out chance, however well they fit."
-            " If replicates were made independently, set `validation: {together: false}`."
+            " If replicates were made independently, set `group: false`."
         )
         return Verdict("no predictive model", [few] * (units <= _FEWEST_UNITS))
 
@@ -64,6 +64,6 @@ def judge(
         attention.append(
             f"{flagged.sum():,} of {len(flagged):,} training samples"
             f" {'exceeds' if flagged.sum() == 1 else 'exceed'} a 99% limit, where chance alone"
-            " would flag about 3%. None was removed."
+            " would flag about 3%. They stay in the model."
         )
     return Verdict("predictive", attention)

@@ -1,0 +1,192 @@
+"""What the checks of the data have to tell the user about one response, whatever the verdict."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from plsflow.analysis.grouping import label_columns
+from plsflow.analysis.samples import Samples, observed
+from plsflow.analysis.screening import rescreens
+from plsflow.analysis.splits import Splits
+from plsflow.analysis.training import TrainingSets
+from plsflow.errors import counted, listing
+from plsflow.labels import spell
+from plsflow.methods import method_named
+from plsflow.methods.interface import Params
+from plsflow.models.data import Data
+from plsflow.preprocessing.chain import Table
+from plsflow.preprocessing.recipes import one_chain
+from plsflow.results import Checks
+from plsflow.results.response import Performance
+from plsflow.solvers.arrays import Index
+from plsflow.validation.giveaways import confounding, giveaways
+from plsflow.validation.held_out import Search, by_row
+from plsflow.validation.merit import ClassMerit, Merit, RegressionMerit, regression_merit
+from plsflow.validation.partitions import Partition
+
+_MOST_NAMED = 40
+_MOST_ROWS = 5000
+_MOST_GIVEAWAYS = 2
+_MOST_COMPONENTS = 15
+_ADVICE = "Correct the data or, if they are right, set `screen: false`."
+_SPECTRUM_FAULTS = {
+    "dead": "its spectrum is flat, as a failed scan's is",
+    "noise": "its spectrum is far noisier than the others",
+    "scale": "its spectrum is out of all scale with the others",
+}
+
+
+def cautions(sets: TrainingSets, place: int, performance: Performance) -> list[str]:
+    samples, splits = sets.samples, sets.splits
+    return [
+        *_gross_errors(samples, place, performance),
+        *_lone_classes(samples, place),
+        *splits.cautions,
+        *([splits.time_caution] if splits.drifting[place] else []),
+        *_confounded(samples, splits, place),
+        *_given_away(samples, splits, place),
+    ]
+
+
+def checks(samples: Samples, splits: Splits) -> Checks:
+    units = int(splits.units.max(initial=-1)) + 1
+    faulty = (samples.wild | samples.screened.any(axis=1))[~samples.test]
+    return Checks(
+        units=units if units < np.sum(splits.units >= 0) else 0,
+        gross_errors=int(faulty.sum()) if samples.facts["screen"] else None,
+        rescreened=rescreens(samples) and bool(splits.levels.any()),
+        drifting=[name for name, own in zip(samples.names, splits.drifting, strict=True) if own],
+    )
+
+
+def wild_rows(samples: Samples) -> list[str]:
+    """For a PCA, which has no verdict to name them."""
+    rows = np.flatnonzero(samples.wild & ~samples.test)
+    if samples.names or not len(rows):
+        return []
+    return [f"Left out of the PCA, as {_errors(len(rows))}: {_named(samples, rows)}. {_ADVICE}"]
+
+
+def _gross_errors(samples: Samples, place: int, performance: Performance) -> Iterator[str]:
+    screened = samples.screened[:, place]
+    if len(rows := np.flatnonzero(screened & ~samples.test)):
+        named = _named(samples, rows, place)
+        both = _both("error", performance.held_out, performance.with_gross_errors, len(rows))
+        yield f"Left out of fitting and choosing, as {_errors(len(rows))}: {named}.{both} {_ADVICE}"
+    if len(rows := np.flatnonzero(screened & samples.test)):
+        without, including = performance.test_without_gross_errors, performance.test
+        both = _both("test error", without, including, len(rows))
+        yield f"The test set has {_errors(len(rows))}: {_named(samples, rows, place)}.{both}"
+
+
+def _named(samples: Samples, rows: Index, place: int | None = None) -> str:
+    names = samples.all_rows.samples
+    faults = {
+        own["row"]: _fault(samples, own)
+        for own in samples.facts["findings"]
+        if own["kind"] != "response" or own["column"] == place
+    }
+    parts = [f'"{names[row]}" ({faults[row]})' for row in rows if row in faults]
+    others = [names[row] for row in rows if row not in faults]
+    return ", ".join(parts + [listing(others, _MOST_NAMED)] * bool(others))
+
+
+def _errors(count: int) -> str:
+    return "a gross error" if count == 1 else f"{count:,} gross errors"
+
+
+def _fault(samples: Samples, finding: dict[str, Any]) -> str:
+    if finding["kind"] in _SPECTRUM_FAULTS:
+        return _SPECTRUM_FAULTS[finding["kind"]]
+    value, expected = f"{finding['value']:.6g}", f"{finding['expected']:.3g}"
+    if finding["kind"] == "response":
+        name = samples.names[finding["column"]]
+        return f'"{name}" is {value}, where its predictors suggest {expected}'
+    return f'"{_variable(samples, finding["column"])}" is {value}, where {expected} is typical'
+
+
+def _variable(samples: Samples, column: int) -> str:
+    label = samples.all_rows.axis.labels[column]
+    return spell(label) if isinstance(label, float) else str(label)
+
+
+def _both(what: str, without: Merit | None, including: Merit | None, count: int) -> str:
+    them = "it" if count == 1 else "them"
+    if isinstance(without, RegressionMerit) and isinstance(including, RegressionMerit):
+        figures = f"{without.rmse:.3g}", f"{including.rmse:.3g}"
+    elif isinstance(without, ClassMerit) and isinstance(including, ClassMerit):
+        figures = f"{1 - without.accuracy:.1%}", f"{1 - including.accuracy:.1%}"
+    else:
+        return ""
+    if without.samples == including.samples:
+        return f" The recipe cannot take {them}, so no {what} with {them} can be given."
+    return f" The {what} is {figures[0]} without {them}, and {figures[1]} with {them}."
+
+
+def _lone_classes(samples: Samples, place: int) -> Iterator[str]:
+    if len(rows := np.flatnonzero(samples.data["lone"].values[:, place])):
+        labels = np.array(samples.set_of(place).classes)
+        lone = labels[np.unique(samples.all_y[rows, place]).astype(np.intp)]
+        yield (
+            f"{counted(len(lone), 'class has', 'classes have')} only one training sample:"
+            f" {listing(lone)} ({listing(samples.all_rows.samples[rows])}). Such a class is left"
+            " out, and never predicted. Check the label, or add samples."
+        )
+
+
+def _confounded(samples: Samples, splits: Splits, place: int) -> Iterator[str]:
+    names, is_class = samples.facts.get("bookkeeping", []), bool(samples.set_of(place).classes)
+    columns, rows = label_columns(samples.data) if names else {}, samples.train
+    for name in names:
+        if splits.drifting[place] and f'"{name}"' in samples.facts.get("time", ""):
+            continue
+        if share := confounding(columns[name][rows], samples.Y[:, place], is_class):
+            yield (
+                f'"{name}" is confounded with "{samples.names[place]}": it alone explains'
+                f" {share:.0%} of it. It is not a predictor, but whatever else changed with it"
+                " cannot be told from a real relation."
+            )
+
+
+def _given_away(samples: Samples, splits: Splits, place: int) -> Iterator[str]:
+    """One band of a spectrum may well give the response. One column of a table is suspect."""
+    if samples.facts["spectral"] or not splits.validated:
+        return
+    y, is_class = samples.Y[:, place], bool(samples.set_of(place).classes)
+    seen = observed(samples.data, samples.train[~np.isnan(y) & (splits.units >= 0)])
+    rows = np.searchsorted(samples.train, np.sort(seen.index[:_MOST_ROWS]))
+    table = samples.training_rows.subset(rows).whole()
+    columns = giveaways(table.values, y[rows], is_class)
+    if not 0 < len(columns) <= min(_MOST_GIVEAWAYS, len(table.axis) - 1):
+        return
+    names, them = listing(_variable(samples, c) for c in columns), ("it", "them")[len(columns) > 1]
+    gives = "alone gives" if len(columns) == 1 else "each give"
+    yield (
+        f'{names} {gives} "{samples.names[place]}". Without {them}, PLS has a cross-validated'
+        f" {_error_without(samples, splits, place, rows, table, columns)}. If new samples will"
+        f" not have {them} before the response is known, list {them} under `ignore`."
+    )
+
+
+def _error_without(
+    samples: Samples, splits: Splits, place: int, rows: Index, table: Table, columns: list[int]
+) -> str:
+    own, y = samples.set_of(place), samples.Y[rows, place]
+    responses = own.responses(samples.Y[rows]).columns(own.columns(place))
+    kept = np.delete(np.arange(len(table.axis)), columns)
+    others = Table(table.values[:, kept], table.samples, table.axis.take(kept), table.gaps)
+    weights = samples.weights[rows]
+    chain = one_chain(["impute"] * table.gaps + ["autoscale"])
+    grid = [Params(count, count) for count in range(1, min(len(kept), _MOST_COMPONENTS) + 1)]
+    values, codes = by_row(
+        Search(chain, {method_named("pls"): grid}),
+        Data(others, responses, weights, samples.units[rows]),
+        Partition(splits.outer_fold[rows], splits.forward),
+    )
+    if codes is not None:
+        judged = weights * ~np.isnan(codes[0])
+        return f"accuracy of {np.max((codes == y) @ judged) / judged.sum():.0%}"
+    merits = filter(None, (regression_merit(y, own[0], weights) for own in values))
+    best = min(merits, key=lambda merit: merit.rmse)
+    return f"error of {best.rmse:.3g} (Q² = {best.r2 or 0:.2f})"
