@@ -30,12 +30,16 @@ class Candidate:
 
 @dataclass(frozen=True)
 class VariantGrid:
-    """The grids of the methods that take one variant with this chain. `scores` can stand for X."""
+    """The grids of the methods that take one variant with this chain. `scores` can stand for X.
+
+    `freedom` is what the distinct training rows have to spend on components.
+    """
 
     chain: Chain
     variant: Variant
     grids: dict[Method, list[Params]]
     scores: xr.DataArray | None
+    freedom: int
 
     def candidates(self, options: ModelOptions) -> list[Candidate]:
         """A fixed count rules out the others, and any method without components if it can."""
@@ -44,7 +48,13 @@ class VariantGrid:
             counted = method.has_components or len(self.grids) == 1
             for params in grid:
                 fixed = counted and params.components == grid[-1].components
-                found.append(Candidate(self.chain, method, params, fixed or not options.components))
+                # A model that fits every row exactly can show no outlier, so it must be asked for.
+                exact = (
+                    not (method.has_components or options.methods)
+                    and params.complexity >= self.freedom
+                )
+                eligible = (fixed or not options.components) and not exact
+                found.append(Candidate(self.chain, method, params, eligible))
         return found
 
 
@@ -67,6 +77,7 @@ def variant_grids(
     if not samples.response_sets:
         return []
     found, widest = [], max(own.width for own in samples.response_sets)
+    freedom = samples.distinct_rows - 1
     for number, variant in enumerate(Variant.all_in(preprocessed)):
         decomposition = svd.children[f"variant_{number}"].to_dataset(inherit=False)
         rank = int(decomposition["rank"].values)
@@ -78,7 +89,9 @@ def variant_grids(
             chain = imputing(variant.chain) if needs_filling else variant.chain
             by_chain.setdefault(chain, {})[method] = method.grid(size)
         scores = decomposition.get("scores")
-        found += [VariantGrid(chain, variant, grids, scores) for chain, grids in by_chain.items()]
+        found += [
+            VariantGrid(chain, variant, grids, scores, freedom) for chain, grids in by_chain.items()
+        ]
     return found
 
 

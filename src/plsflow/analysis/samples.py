@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
 
@@ -76,6 +77,13 @@ class Samples:
 
     def set_of(self, place: int) -> ResponseSet:
         return next(own for own in self.response_sets if place in own.places)
+
+    @cached_property
+    def distinct_rows(self) -> int:
+        """The fewest different training rows that any response has."""
+        fingerprints = self.data["fingerprint"].values[self.train]
+        usable = ~np.isnan(self.Y.T) & (self.weights > 0)
+        return min(len(pd.unique(fingerprints[rows])) for rows in usable)
 
     @cached_property
     def all_rows(self) -> StoredRows:

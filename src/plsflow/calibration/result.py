@@ -17,7 +17,7 @@ from plsflow.analysis.splits import Splits
 from plsflow.errors import InputError, suggestion
 from plsflow.report import write_report
 from plsflow.report.options import ReportOptions
-from plsflow.report.overview import LEGEND, result_rows, results_table
+from plsflow.report.overview import LEGEND, result_rows, results_table, warnings_text
 from plsflow.report.summary import summary_of
 from plsflow.report.tables import write_predictions
 from plsflow.results import Results
@@ -97,4 +97,6 @@ class Calibration:
     def _repr_html_(self) -> str:
         rows = pd.DataFrame(result_rows(self.summary))
         table = rows.loc[:, (rows != "").any()].to_html(index=False, border=0)
-        return f"{table}<p>{escape(LEGEND)}</p>" if self.results.responses else table
+        lines = [LEGEND] * bool(self.results.responses)
+        lines += warnings_text({self.name: self.summary}).splitlines()
+        return f"{table}<p>{'<br>'.join(map(escape, lines))}</p>"

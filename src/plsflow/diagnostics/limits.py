@@ -1,24 +1,38 @@
 """Critical values of T2 and Q, and the limits that held-out rows give a model."""
 
+from enum import IntFlag
+from typing import Annotated
+
 import numpy as np
 
 from plsflow.methods.space import LatentSpace
-from plsflow.records import PerLevel, Record, Scalar
-from plsflow.solvers.arrays import Array
+from plsflow.records import Dims, PerLevel, Record, Scalar
+from plsflow.solvers.arrays import Array, Index
 
 LEVELS = np.array([0.95, 0.99])
 _DOMAIN_LEVEL = 0.99
+# T2 has a border of its own too, set far out so that it adds few false alarms to the joint limit.
+_T2_BORDER_LEVEL = 0.999
 
 
-def t2_limits(samples: float, components: int) -> tuple[Array, Array]:
-    """At each of LEVELS, for training rows and for new ones."""
+class Doubt(IntFlag):
+    """The ways in which a sample can be outside a model's domain."""
+
+    T2 = 1
+    Q = 2
+    BELOW = 4
+    ABOVE = 8
+
+
+def t2_limits(samples: float, components: int, levels: Array = LEVELS) -> tuple[Array, Array]:
+    """At each level, for training rows and for new ones."""
     from scipy.special import betaincinv, fdtri
 
     n, A = samples, components
     if not A or n <= A + 1:
-        return np.full(len(LEVELS), np.nan), np.full(len(LEVELS), np.nan)
-    training = (n - 1) ** 2 / n * betaincinv(A / 2, (n - A - 1) / 2, LEVELS)
-    return training, A * (n**2 - 1) / (n * (n - A)) * fdtri(A, n - A, LEVELS)
+        return np.full(len(levels), np.nan), np.full(len(levels), np.nan)
+    training = (n - 1) ** 2 / n * betaincinv(A / 2, (n - A - 1) / 2, levels)
+    return training, A * (n**2 - 1) / (n * (n - A)) * fdtri(A, n - A, levels)
 
 
 def chi_square_limits(mean: float, variance: float, levels: Array = LEVELS) -> Array:
@@ -59,7 +73,9 @@ def _typical(values: Array, weights: Array) -> tuple[float, float]:
 class Domain(Record):
     """A sample is in domain when t2 / t2_scale + q / q_scale is at most `domain_limit`.
 
-    `t2_limit` and `q_limit` are the separate limits for new samples.
+    Its T2 must also be at most `t2_border`, and its prediction within `y_border`. Files of format
+    1 have neither, and classes no `y_border`. `t2_limit` and `q_limit` are the textbook limits for
+    new samples.
     """
 
     t2_scale: Scalar
@@ -67,6 +83,8 @@ class Domain(Record):
     domain_limit: Scalar
     t2_limit: PerLevel
     q_limit: PerLevel
+    t2_border: Scalar | None = None
+    y_border: Annotated[Array, Dims("end")] | None = None
 
     @classmethod
     def of(
@@ -83,7 +101,19 @@ class Domain(Record):
             np.array(chi_square_limits(*distance, np.array([_DOMAIN_LEVEL]))[0]),
             t2_limits(samples, len(space.score_sd))[1],
             np.maximum(chi_square_limits(q_mean, q_variance), space.q_floor),
+            np.array(t2_limits(samples, len(space.score_sd), np.array([_T2_BORDER_LEVEL]))[1][0]),
         )
+
+    def doubts(self, t2: Array, q: Array, predicted: Array) -> Index:
+        """Each sample's sum of `Doubt`s, which is 0 in domain."""
+        larger = np.where(t2 / self.t2_scale > q / self.q_scale, Doubt.T2, Doubt.Q)
+        doubts: Index = (larger * (self.distance(t2, q) > 1)).astype(np.int8)
+        if self.t2_border is not None:
+            doubts[t2 > self.t2_border] |= Doubt.T2.value
+        if self.y_border is not None:
+            doubts[predicted < self.y_border[0]] |= Doubt.BELOW.value
+            doubts[predicted > self.y_border[1]] |= Doubt.ABOVE.value
+        return doubts
 
     def distance(self, t2: Array, q: Array) -> Array:
         """As a share of the limit."""

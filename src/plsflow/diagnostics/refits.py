@@ -15,6 +15,8 @@ from plsflow.models.solving import Target
 from plsflow.solvers.arrays import Array, Index, Mask
 from plsflow.validation.partitions import Partition, renumbered
 
+_RANGE_SLACK = 0.05
+
 
 @dataclass(frozen=True)
 class HeldOut:
@@ -64,10 +66,14 @@ def limits(
     if held is None or pipeline.centroids is not None:
         residuals[:] = np.nan
     rows, samples = ~np.isnan(found.t2) & (weights > 0), float(weights[~np.isnan(reference)].sum())
-    return (
-        Domain.of(found.t2[rows], found.q[rows], weights[rows], samples, pipeline.space),
-        Intervals.of(residuals[rows], found.t2[rows], weights[rows], samples),
-    )
+    domain = Domain.of(found.t2[rows], found.q[rows], weights[rows], samples, pipeline.space)
+    intervals = Intervals.of(residuals[rows], found.t2[rows], weights[rows], samples)
+    if pipeline.centroids is None:
+        known = reference[target.shaping_rows(training.Y, weights)]
+        # A sample at the very end of the range is predicted beyond it half of the time.
+        slack = np.fmax(intervals.margin, _RANGE_SLACK * np.ptp(known)) + 1e-9 * np.abs(known).max()
+        domain = replace(domain, y_border=np.array([known.min() - slack, known.max() + slack]))
+    return domain, intervals
 
 
 def jackknife(

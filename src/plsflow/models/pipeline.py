@@ -31,6 +31,13 @@ class Measures:
     def joined(cls, parts: Iterable["Measures"]) -> "Measures":
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
+    def spread(self, index: Index, samples: int) -> "Measures":
+        """As the rows `index` of so many samples, of which the others get NaN."""
+        wholes = [np.full((samples, *own.shape[1:]), np.nan) for own in vars(self).values()]
+        for whole, own in zip(wholes, vars(self).values(), strict=True):
+            whole[index] = own
+        return Measures(*wholes)
+
     def rows(self, index: Index) -> "Measures":
         return Measures(*(values[index] for values in vars(self).values()))
 

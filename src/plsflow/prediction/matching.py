@@ -29,14 +29,7 @@ def matched(X: Any, axis: Axis, named: bool, tolerance: float = AXIS_TOLERANCE) 
             f"X has {given.values.shape[1]} variables and the model has {len(axis)}. Give the same"
             " variables in the same order, or label the columns."
         )
-    table = replace(replace(given, columns=axis.labels).table(), axis=axis)
-    # Imputed, such a row would be the very centre of the domain.
-    if table.gaps and (blank := np.isnan(table.values).all(axis=1)).any():
-        raise InputError(
-            f"There is no value at all for the samples {listing(table.samples[blank])}."
-            " Leave them out."
-        )
-    return table
+    return replace(replace(given, columns=axis.labels).table(), axis=axis)
 
 
 def _is_one_sample(vector: Given, axis: Axis) -> bool:

@@ -16,6 +16,7 @@ from plsflow.models import reopening
 from plsflow.models.description import state_variables
 from plsflow.models.pipeline import Measures, Pipeline
 from plsflow.models.solving import Plan
+from plsflow.prediction.verdicts import REJECTED, Outcome
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Table
 from plsflow.records import Record
@@ -25,7 +26,10 @@ _Part = TypeVar("_Part", bound=Record)
 
 @dataclass(frozen=True)
 class Model:
-    """`classes` are those of a class response. `named` says that the inputs had column labels."""
+    """`classes` are those of a class response. `named` says that the inputs had column labels.
+
+    A run gives its models their `verdict`.
+    """
 
     response: Any
     classes: list[str]
@@ -36,6 +40,7 @@ class Model:
     domain: Domain
     intervals: Intervals
     named: bool = True
+    verdict: Outcome | None = None
 
     @property
     def equation(self) -> Linear | None:
@@ -48,18 +53,22 @@ class Model:
         shown = self.classes[1:] if len(self.classes) == 2 else self.classes
         return [f"{self.response}: {label}" for label in shown] or [self.response]
 
+    @property
+    def rejected(self) -> bool:
+        return self.verdict in REJECTED
+
     def measure(self, raw: Table) -> Measures:
         return self.pipeline.measure(raw, self.plan.chain.head)
 
     def judge(self, measures: Measures) -> dict[str, Any]:
-        """Each row's prediction with its interval, and whether the row is in domain."""
+        """Each row's prediction with its interval, and its doubts."""
         predicted = self.pipeline.outcome(measures.predicted)
         half_width = self.intervals.half_width(measures.t2)
         return {
             "predicted": predicted,
             "lower": predicted - half_width,
             "upper": predicted + half_width,
-            "in_domain": self.domain.distance(measures.t2, measures.q) <= 1,
+            "doubts": self.domain.doubts(measures.t2, measures.q, predicted),
         }
 
     def to_dataset(self) -> xr.Dataset:
@@ -80,6 +89,7 @@ class Model:
             scale_y=plan.scale_y,
             classes={self.response: self.classes} if self.classes else {},
             named=self.named,
+            verdict=self.verdict,
         )
         return labelled(
             variables,
@@ -118,6 +128,7 @@ class Model:
             part(Domain),
             part(Intervals),
             known["named"],
+            known.get("verdict"),
         )
 
 

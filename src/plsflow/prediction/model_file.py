@@ -31,9 +31,7 @@ def model_tree(models: Sequence[Model], reading: dict[str, Any] | None = None) -
         if not model.equation:
             groups |= model.pipeline.regressor.to_groups(f"/regressor_{number}")
     tree = xr.DataTree.from_dict(groups)
-    # The lowest format that can hold the models, so that older releases read what they can.
-    version = 1 if all(model.equation for model in models) else FORMAT_VERSION
-    tree.attrs |= {"format_version": version, "checksum": _checksum(tree)}
+    tree.attrs |= {"format_version": FORMAT_VERSION, "checksum": _checksum(tree)}
     return tree
 
 
@@ -104,7 +102,10 @@ def models_in(model: AnyModel, components: int | None = None) -> list[Model]:
     if isinstance(tree, xr.Dataset) and "projection" in tree and "coefficients" in tree:
         models = [Model.from_dataset(tree)]
     elif isinstance(tree, xr.DataTree) and "format_version" in tree.attrs:
-        models = _models(_groups(tree))
+        # Unpacking takes longer than predicting a sample, so the tree remembers its models.
+        if "models" not in tree.encoding:
+            tree.encoding["models"] = _models(_groups(tree))
+        models = tree.encoding["models"]
     else:
         raise InputError(
             f"The first argument, of type {type(model).__name__}, is not a model. Pass the result"

@@ -1,56 +1,70 @@
 """Predictions with their intervals and distances."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from plsflow.errors import InputError, counted, suggestion
+from plsflow.errors import InputError, suggestion
 from plsflow.labelling import Variables, by_response, labelled
 from plsflow.labels import Labels
 from plsflow.metadata import attributes, facts
 from plsflow.models import reopening
 from plsflow.models.classes import memberships
+from plsflow.prediction.faulty_rows import measure_each
 from plsflow.prediction.matching import matched
 from plsflow.prediction.model import Model
 from plsflow.prediction.model_file import AnyModel, models_in
+from plsflow.prediction.status import in_words
 from plsflow.preprocessing.chain import Table
 from plsflow.solvers.threads import own_threads
 
 
 @own_threads()
 def predict(model: AnyModel, X_new: Any, components: int | None = None) -> xr.Dataset:
-    """Predictions with 95% intervals, T2, Q and `in_domain`. Variables are matched by label.
+    """Predictions with 95% intervals, T2, Q, `in_domain` and `status`. Variables go by label.
 
-    For a class response `predicted` is the class's number, and `predicted_class` its name.
+    For a class response `predicted` is the class's number, and `predicted_class` its name. A sample
+    that cannot be predicted gets NaN, and the cause as its status.
     """
     models = models_in(model, components)
-    table = matched(X_new, models[0].input_axis, models[0].named)
+    return predict_table(models, matched(X_new, models[0].input_axis, models[0].named))
+
+
+def predict_table(
+    models: Sequence[Model], table: Table, faults: Labels | None = None, forced: bool = True
+) -> xr.Dataset:
+    """`faults` rule out rows, each with a sentence. A rejected model predicts only if `forced`."""
     pieces: list[Variables] = []
-    scores = []
+    scores, names = [], []
     for own in models:
-        measures = own.measure(table)
+        measures, causes = measure_each(own, table, faults)
         columns = own.judge(measures) | {"t2": measures.t2, "q": measures.q}
+        doubts, blank = columns.pop("doubts"), causes != ""
+        status = np.where(blank, causes, in_words(doubts))
+        if own.rejected:
+            blank = blank | (not forced)
+            status[causes == ""] = f"the model was rejected: {own.verdict}"
+        columns = {name: np.where(blank, np.nan, column) for name, column in columns.items()}
+        columns |= {"in_domain": (doubts == 0) & ~blank, "status": status}
         pieces.append({name: (("sample",), column) for name, column in columns.items()})
-        scores += [memberships(measures.predicted)] if own.classes else []
+        codes = (
+            np.nan_to_num(columns["predicted"], nan=-1) if own.classes else np.full(len(blank), -1)
+        )
+        names.append(np.array([*own.classes, ""])[codes.astype(int)])
+        if own.classes:
+            scores.append(np.where(blank[:, None], np.nan, memberships(measures.predicted)))
     variables = by_response(pieces)
-    labels: dict[str, Labels] = {"sample": table.samples}
-    labels["response"] = np.array([own.response for own in models])
+    labels = {"sample": table.samples, "response": np.array([own.response for own in models])}
     classes = {own.response: own.classes for own in models if own.classes}
     if classes:
-        names = [
-            np.array(own.classes)[codes.astype(int)] if own.classes else np.full(len(codes), "")
-            for own, codes in zip(models, variables["predicted"][1].T, strict=True)
-        ]
         variables["predicted_class"] = (("sample", "response"), np.stack(names, axis=1))
         variables["class_score"] = (("sample", "class"), np.hstack(scores))
         labels["class"] = np.array([f"{k}: {label}" for k, own in classes.items() for label in own])
-    return labelled(variables, attributes(classes=classes), **labels)
-
-
-def outside_the_domain(outside: int, total: int, noun: str) -> str:
-    verb = "is" if outside == 1 else "are"
-    return f"{outside:,} of {counted(total, noun)} {verb} outside the model's domain."
+    doubted = [own for own in models if own.verdict not in (None, "predictive")]
+    notes = [f'{own.response}: the verdict on this model is "{own.verdict}".' for own in doubted]
+    return labelled(variables, attributes(notes, classes=classes), **labels)
 
 
 def transform(model: AnyModel, X: Any, response: str | None = None) -> xr.DataArray:

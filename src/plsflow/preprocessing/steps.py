@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 import numpy as np
+from pydantic import ConfigDict
 
 from plsflow.preprocessing.axis import Axis
 from plsflow.settings import Settings
@@ -24,6 +25,9 @@ def refuse_rows(faulty: Mask, cause: str) -> None:
 
 
 class Step(Settings):
+    # No schema shows a step's options, and reading their source would slow every job's start.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     name: ClassVar[str]
     takes_gaps: ClassVar[bool] = False
 

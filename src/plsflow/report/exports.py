@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from plsflow.diagnostics.samples import SampleDiagnostics
+from plsflow.prediction.status import in_words
 from plsflow.report.candidates import ranking
 from plsflow.report.flagged import flags
 from plsflow.report.spreadsheet import BLOCK_CELLS, Block, write_csv
@@ -20,7 +21,7 @@ _OUTCOMES = ("reference", "predicted", "cross_validated", "nested")
 _DISTANCES = ("t2", "q", "dmodx", "leverage")
 _PREDICTIONS = (
     *("sample", "response", "set", *_OUTCOMES, "lower", "upper", "in_domain"),
-    *(*_DISTANCES, "studentised", "flags"),
+    *(*_DISTANCES, "studentised", "flags", "status"),
 )
 _VARIABLES = (
     *("jackknife_lower", "jackknife_upper", "jackknife_p", "bootstrap_lower", "bootstrap_upper"),
@@ -99,7 +100,9 @@ def _predictions(results: Results) -> Iterator[Block]:
         ):
             for coded in block.keys() & _OUTCOMES if response.classes else ():
                 block[coded] = names[np.nan_to_num(block[coded], nan=-1).astype(int)]
-            yield block | {"response": response.name}
+            doubts = block.pop("doubts")
+            judged = {"in_domain": doubts == 0, "status": in_words(doubts)}
+            yield block | judged | {"response": response.name}
 
 
 def equation_terms(response: ResponseResults) -> tuple[Values, Values]:

@@ -32,7 +32,7 @@ def excess(values: Values, limits: Values) -> Values:
 
 
 def _is_flagged(view: View) -> Values:
-    outside = [view.results.test & ~view.response.predictions.in_domain] if view.response else []
+    outside = [view.results.test & (view.response.predictions.doubts > 0)] if view.response else []
     return np.asarray(np.any([*flags(view.space.diagnostics).values(), *outside], axis=0))
 
 

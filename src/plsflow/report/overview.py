@@ -12,6 +12,7 @@ from plsflow.report.wording import width
 Summary = Mapping[str, Any]
 
 COLUMNS = ("response", "model", "CV", "nested CV", "test", "Q2", "p", "verdict")
+_MOST_WARNINGS = 20
 LEGEND = (
     "CV, nested CV and test are RMSE, or for classes the share classed correctly.\n"
     "Nested CV is what to expect on new samples."
@@ -66,7 +67,28 @@ def results_table(summaries: Mapping[str, Summary]) -> str:
         "  ".join(c + " " * (w - width(c)) for c, w in zip(line, widths, strict=True)).rstrip()
         for line in lines
     )
-    return f"{table}\n\n{LEGEND}" if "nested CV" in shown else table
+    parts = [table, LEGEND if "nested CV" in shown else "", warnings_text(summaries)]
+    return "\n\n".join(filter(None, parts))
+
+
+def warnings_text(summaries: Mapping[str, Summary]) -> str:
+    """What needs attention, and then the notes, as a short list. Repeats are said once."""
+    about: dict[str, list[str]] = {}
+    for name, summary in summaries.items():
+        prefix = f"{name}, " * (len(summaries) > 1)
+        for response, own in summary["responses"].items():
+            for sentence in own["attention"]:
+                about.setdefault(sentence, []).append(prefix + response)
+    for name, summary in summaries.items():
+        for sentence in summary["notes"]:
+            about.setdefault(sentence, []).extend([name] * (len(summaries) > 1))
+    lines = [
+        f"- {wording.shortened(', '.join(names), 60)}{': ' * bool(names)}{sentence}"
+        for sentence, names in about.items()
+    ]
+    if len(lines) > _MOST_WARNINGS:
+        lines[_MOST_WARNINGS:] = [f"- The report has {len(lines) - _MOST_WARNINGS:,} more."]
+    return "\n".join(map(wording.printable, lines))
 
 
 def write_index(summaries: Mapping[str, Summary], folders: Mapping[str, str], path: Path) -> None:

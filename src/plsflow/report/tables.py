@@ -12,7 +12,7 @@ from plsflow.report.spreadsheet import BLOCK_CELLS, Block, inert, write_csv
 from plsflow.report.values import as_text
 from plsflow.solvers.arrays import row_blocks
 
-_MEASURES = ("predicted", "lower", "upper", "t2", "q", "in_domain")
+_MEASURES = ("predicted", "lower", "upper", "t2", "q", "in_domain", "status")
 
 
 def write_predictions(dataset: xr.Dataset, target: Path | TextIO) -> None:

@@ -51,12 +51,23 @@ def _p(p: float) -> str:
 
 
 def verdict(response: ResponseResults, units: str) -> dict[str, Any]:
-    """`headline` is the figure to expect on new samples, where the model predicts."""
+    """`headline` is the figure to expect on new samples, or the test error that belies it."""
     outcome, p, headline = response.verdict.outcome, response.significance.permutation_p, None
     model = f"The model is {model_phrase(response.model)}."
     if outcome == "not validated":
         sentences = [model, "It could not be validated, so its error on new samples is unknown."]
-    elif outcome == "predictive":
+    elif outcome == "fails on the test set" and (test := response.performance.test):
+        meaning = (
+            "of the test samples are classed correctly"
+            if response.classes
+            else "is the error (RMSE) on the test samples"
+        )
+        headline, expected = (score(test, units), meaning), merits(response)[honest(response)]
+        sentences = [
+            f"Do not predict with this model: validation expected {score(expected, units)}.",
+            model,
+        ]
+    elif outcome != "no predictive model":
         meaning = (
             "of new samples are expected to be classed correctly"
             if response.classes

@@ -1,11 +1,13 @@
 """One response's results. A part that its model lacks is None."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
+from plsflow.diagnostics.limits import Domain
 from plsflow.diagnostics.variables import Importance
 from plsflow.labels import Labels
+from plsflow.prediction.verdicts import Outcome
 from plsflow.preprocessing.chain import Chain
-from plsflow.records import Dims, PerSample, PerVariable, Record, SampleMask
+from plsflow.records import Dims, PerSample, PerVariable, Record
 from plsflow.results.equation import BlockShares, Components, Equation, Opls
 from plsflow.results.space import SpaceView
 from plsflow.solvers.arrays import Array, Index, Mask
@@ -65,13 +67,16 @@ class CandidateResults(Record):
 
 
 class Predictions(Record):
-    """Values or class numbers. `predicted` is by the final model, and NaN means unknown."""
+    """Values or class numbers. `predicted` is by the final model, and NaN means unknown.
+
+    `doubts` sums the ways in which a sample is outside the domain.
+    """
 
     reference: PerSample
     predicted: PerSample
     lower: PerSample
     upper: PerSample
-    in_domain: SampleMask
+    doubts: Annotated[Index, Dims("sample")]
     cross_validated: PerSample | None
     nested: PerSample | None
     gross_error: SampleMask
@@ -110,7 +115,7 @@ class Significance(Record):
 
 
 class Verdict(Record):
-    outcome: Literal["predictive", "no predictive model", "not validated"]
+    outcome: Outcome
     attention: list[str]
 
 
@@ -132,6 +137,7 @@ class ResponseResults(Record):
     predictions: Predictions
     candidates: CandidateResults
     space: SpaceView
+    domain: Domain
     selection: Selection | None
     equation: Equation | None
     importance: Importance | None

@@ -12,17 +12,20 @@ from plsflow.metadata import annotate, facts, notes
 from plsflow.prediction.matching import matched
 from plsflow.prediction.model import Model
 from plsflow.prediction.model_file import load, models_in
-from plsflow.prediction.predicting import as_array, outside_the_domain, predict, transformed
+from plsflow.prediction.predicting import as_array, predict_table, transformed
+from plsflow.prediction.status import outside_the_domain
+from plsflow.preprocessing.chain import Table
 from plsflow.readers import read_new
 from plsflow.readers.notation import folded
 from plsflow.readers.options import AXIS_TOLERANCE
+from plsflow.solvers.threads import own_threads
 from plsflow.storage import row_spans
 from plsflow.validation.merit import regression_merit
 
 
 def _open(
     model: Path | xr.DataTree, data_path: Path, options: dict[str, Any] | None
-) -> tuple[xr.DataTree, list[Model], xr.Dataset, Iterator[xr.DataArray]]:
+) -> tuple[list[Model], xr.Dataset, Iterator[tuple[slice, Table]]]:
     """The last result is the file's X in blocks of rows, on the model's variables."""
     tree = model if isinstance(model, xr.DataTree) else load(model)
     models = models_in(tree)
@@ -31,41 +34,63 @@ def _open(
     data = read_new(data_path, axis.labels, [own.response for own in models], layout)
     tolerance = float(layout.get("axis_tolerance", AXIS_TOLERANCE))
 
-    def blocks() -> Iterator[xr.DataArray]:
+    def blocks() -> Iterator[tuple[slice, Table]]:
         if not data.sizes["variable"]:
             raise InputError(
                 f"it has none of the model's variables, {listing(axis.labels)}. Add them."
             )
         for rows in row_spans(data["X"]):
-            yield as_array(matched(data["X"][rows], axis, models[0].named, tolerance))
+            yield rows, matched(data["X"][rows], axis, models[0].named, tolerance)
 
-    return tree, models, data, blocks()
+    return models, data, blocks()
 
 
+@own_threads()
 def predict_file(
-    model: Path | xr.DataTree, data_path: Path, options: dict[str, Any] | None = None
+    model: Path | xr.DataTree,
+    data_path: Path,
+    options: dict[str, Any] | None = None,
+    forced: bool = False,
 ) -> xr.Dataset:
-    """The notes give the errors, if the file has reference values."""
-    tree, models, data, blocks = _open(model, data_path, options)
+    """A rejected model's rows stay empty unless `forced`. The notes give any errors."""
+    models, data, blocks = _open(model, data_path, options)
+    faults = data["reading_fault"].values if "reading_fault" in data.coords else None
     try:
-        parts = [predict(tree, X) for X in blocks]
+        parts = [
+            predict_table(models, table, None if faults is None else faults[rows], forced)
+            for rows, table in blocks
+        ]
     except InputError as error:
         raise InputError(f"{Path(data_path).name}: {error}") from None
     predictions = xr.concat(parts, "sample") if len(parts) > 1 else parts[0]
     sentences = notes(data)
-    for one in models:
+    for one in (one for one in models if forced or not one.rejected):
         own = predictions.sel(response=one.response)
-        if outside := int(np.sum(~own["in_domain"].values)):
-            told = outside_the_domain(outside, own.sizes["sample"], "sample")
-            sentences.append(f"{one.response}: {told}")
+        blank, total = np.isnan(own["predicted"].values), own.sizes["sample"]
+        if blank.any():
+            told = f"{blank.sum():,} of {counted(total, 'sample')} could not be predicted."
+            sentences.append(f"{told} {own['status'].values[blank][0]}")
+        if outside := int(np.sum(~own["in_domain"].values & ~blank)):
+            sentences.append(f"{one.response}: {outside_the_domain(outside, total, 'sample')}")
         if one.response in data["response"].values:
             sentences += _errors(one, own, data)
     return annotate(predictions, sentences)
 
 
+def refuse_rejected(model: xr.DataTree) -> None:
+    """If there is nothing at all to predict with."""
+    models = models_in(model)
+    if all(own.rejected for own in models):
+        verdicts = "; ".join(f"{own.response}: {own.verdict}" for own in models)
+        raise InputError(
+            f"The report rejects this model ({verdicts}), so its predictions would mislead. See"
+            " the report for why, or add --force to predict all the same."
+        )
+
+
 def _errors(model: Model, predictions: xr.Dataset, data: xr.Dataset) -> list[str]:
     name, reference = model.response, data["Y"].sel(response=model.response).values
-    known = ~np.isnan(reference)
+    known = ~np.isnan(reference + predictions["predicted"].values)
     labels = facts(data).get("classes", {}).get(name)
     # Words such as "pending" in place of lab values are no reference.
     if not known.any() or (labels and not model.classes):
@@ -90,6 +115,6 @@ def transform_file(
     model: Path | xr.DataTree, data_path: Path, options: dict[str, Any] | None = None
 ) -> dict[str, xr.DataArray]:
     """For each response, the preprocessed data to which its equation applies."""
-    _, models, _, blocks = _open(model, data_path, options)
-    X = xr.concat(list(blocks), "sample")
+    models, _, blocks = _open(model, data_path, options)
+    X = xr.concat([as_array(table) for _, table in blocks], "sample")
     return {own.response: as_array(transformed(own, X)) for own in models}

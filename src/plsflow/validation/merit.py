@@ -41,8 +41,13 @@ class ClassMerit(Record):
     roc: list[list[list[float]]]
 
     @property
+    def chance(self) -> float:
+        """The balanced accuracy of guessing."""
+        return 1 / sum(map(any, self.confusion))
+
+    @property
     def beats_guessing(self) -> bool:
-        return self.balanced_accuracy > 1 / sum(map(any, self.confusion))
+        return self.balanced_accuracy > self.chance
 
 
 Merit = RegressionMerit | ClassMerit

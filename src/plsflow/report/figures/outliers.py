@@ -1,13 +1,15 @@
 """Figures of the samples' distances from a model."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
-from plsflow.diagnostics.limits import LEVELS
+from plsflow.diagnostics.limits import LEVELS, Domain
 from plsflow.report.figures.lettering import finish
-from plsflow.report.figures.palette import GREY, series
+from plsflow.report.figures.palette import GREY, RED, series
 from plsflow.report.figures.samples import by_set, sample_points
 from plsflow.report.figures.variables import Layout, Profile, by_variable
 from plsflow.report.flagged import excess, has_q, worst_rows
@@ -22,6 +24,21 @@ def _scaled(set_scale: Callable[[str], None], values: Values, limits: Values) ->
         return values
     set_scale("log")
     return np.asarray(np.maximum(values, limits[-1] / 1000))
+
+
+def _border(ax: Axes, domain: Domain, with_q: bool) -> list[Line2D]:
+    """New samples beyond this are out of domain."""
+    t2 = np.linspace(
+        0, np.fmin(domain.domain_limit * domain.t2_scale, domain.t2_border or np.nan), 200
+    )
+    q = (domain.domain_limit - t2 / domain.t2_scale) * domain.q_scale
+    look: dict[str, Any] = {"color": RED, "lw": 1, "label": "Border of the domain"}
+    if not with_q:
+        return [ax.axhline(t2[-1], **look)]
+    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
+    drawn = ax.plot(np.append(t2, t2[-1]).clip(left), np.append(q, 0).clip(bottom), **look)
+    ax.set(xlim=(left, max(right, 1.05 * t2[-1])), ylim=(bottom, max(top, 1.05 * q[0])))
+    return drawn
 
 
 def distances(view: View, ax: Axes) -> Axes:
@@ -49,6 +66,8 @@ def distances(view: View, ax: Axes) -> Axes:
         for level, limit, style in zip(LEVELS, limits, (":", "--"), strict=True)
     ]
     keys = sample_points(view, ax, x, y, by_set(view), worst_rows(view))
+    if view.response:
+        lines += _border(ax, view.response.domain, has_q(found))
     return finish(ax, title, caption, *labels, [*lines, *keys])
 
 

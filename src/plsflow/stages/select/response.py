@@ -33,7 +33,7 @@ from plsflow.stages.select.choosing import (
     target_of,
 )
 from plsflow.stages.select.validating import Predicted
-from plsflow.stages.select.verdict import judge
+from plsflow.stages.select.verdict import fit_warnings, judge
 from plsflow.validation.merit import Merit, RegressionMerit, class_merit, regression_merit
 
 
@@ -84,21 +84,23 @@ def finalise(choice: Choice, sets: TrainingSets) -> tuple[Model, ResponseResults
     notes = fit_notes(plan, fit, withheld) if choice.chosen else []
     if labels:
         notes += classes.scarcity_notes(as_read, samples.weights, labels)
-    importance, flags = importance_in(fit), diagnostics.flagged
-    verdict = judge(
-        choice, splits, performance, significance, predictions.in_domain[samples.test], flags
-    )
-    return model, ResponseResults(
+    importance, units = importance_in(fit), int(splits.units.max()) + 1
+    verdict = judge(samples, units, performance, significance, predictions, not choice.chosen)
+    attention = cautions(sets, place, performance) + verdict.attention
+    if verdict.outcome not in ("no predictive model", "not validated"):
+        attention += fit_warnings(choice.still_falling, diagnostics.flagged)
+    return replace(model, verdict=verdict.outcome), ResponseResults(
         name=name,
         classes=labels,
         model=_chosen_model(choice, target),
-        verdict=replace(verdict, attention=cautions(sets, place, performance) + verdict.attention),
+        verdict=replace(verdict, attention=attention),
         notes=notes,
         performance=performance,
         significance=significance,
         predictions=predictions,
         candidates=candidate_results(choice, bool(labels)),
         space=space.view(samples, pipeline, plan.chain, measures, diagnostics),
+        domain=domain,
         selection=selection,
         equation=description.equation(model, fit, jackknife),
         importance=importance,
