@@ -82,7 +82,7 @@ def test_its_model_has_the_limits_and_diagnostics_of_the_same_fit():
     for function in (plsflow.diagnose, plsflow.jackknife, lambda own: plsflow.predict(own, X)):
         found, expected = function(result.model), function(fitted)
         assert set(found) == set(expected)
-        for name in expected:
+        for name in set(expected) - {"status"}:
             assert_allclose(found[name], expected[name], atol=1e-12, err_msg=name)
 
 

@@ -32,7 +32,6 @@ def test_it_is_fitted_saved_and_loaded(tmp_path):
         assert_allclose(found.predicted, by_sklearn(3))
         assert (found.lower < found.upper).all()
     assert not plsflow.predict(tmp_path / "model.nc", [[30, 30]]).in_domain.any()
-    assert plsflow.load(tmp_path / "model.nc").attrs["format_version"] == 2
 
 
 def test_it_is_cross_validated():

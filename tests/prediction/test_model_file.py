@@ -55,7 +55,7 @@ def path(original, tmp_path):
 
 def test_the_file_has_a_version_provenance_and_a_group_per_response_but_no_samples(path):
     with netCDF4.Dataset(path) as file:
-        assert file.format_version == 1
+        assert file.format_version == 2
         assert plsflow.__version__ in file.provenance
         assert list(file.groups) == ["model_0", "model_1"]
         assert all("sample" not in group.dimensions for group in file.groups.values())

@@ -31,8 +31,9 @@ def named_model():
 
 
 def assert_same_values(found, expected):
-    assert set(found) == {"predicted", "lower", "upper", "t2", "q", "in_domain"}
-    for name, values in found.items():
+    assert set(found) == {"predicted", "lower", "upper", "t2", "q", "in_domain", "status"}
+    assert np.array_equal(found.status, expected.status)
+    for name, values in found.drop_vars("status").items():
         assert_allclose(values, expected[name], rtol=1e-9, err_msg=name)
 
 
@@ -92,7 +93,10 @@ def test_named_variables_are_matched_in_any_order_and_case(named_model, table):
         (pd.concat([NEW, NEW[[1004]]], axis=1), r'repeat the variables "1004.0". Keep one'),
         (NEW.values[:, 1:], r"X has 29 variables and the model has 30. Give"),
         (NEW.values[0, 1:], r"X has 29 variables and the model has 30. Give"),
-        (NEW.mask(np.eye(10, 30, -2, dtype=bool)), r'"s002" has no value for variable "1000.0"'),
+        (
+            NEW.mask(np.eye(10, 30, -2, dtype=bool))[2:],
+            r'"s002" has no value for variable "1000.0"',
+        ),
     ],
 )
 def test_spectra_that_do_not_match_are_refused_with_place_and_mend(model, new, message):
@@ -115,8 +119,9 @@ def test_a_missing_cell_that_the_recipe_crops_away_does_no_harm():
 def test_a_sample_with_no_values_gets_no_prediction(options):
     blank = NEW.copy()
     blank.loc["s003"] = np.nan
-    with pytest.raises(plsflow.InputError, match=r'no value at all for the samples "s003". Leave'):
-        plsflow.predict(plsflow.fit(X, y, components=2, **options), blank)
+    found = plsflow.predict(plsflow.fit(X, y, components=2, **options), blank).squeeze()
+    assert np.isnan(found.predicted).values.tolist() == [row == 3 for row in range(10)]
+    assert found.status[3] == 'Sample "s003" has no value at all. Leave it out.'
 
 
 def test_what_is_not_a_whole_model_is_refused(model):

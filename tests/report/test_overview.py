@@ -16,8 +16,13 @@ def summary_with(name, **more):
         "figures": figures,
         "q2_nested": 0.9,
     }
-    own |= {"permutation_p": 0.01, "verdict": "predictive"} | more
-    return {"samples": {"train": 9, "test": 0}, "variables": 3, "responses": {name: own}}
+    own |= {"permutation_p": 0.01, "verdict": "predictive", "attention": []} | more
+    return {
+        "samples": {"train": 9, "test": 0},
+        "variables": 3,
+        "notes": [],
+        "responses": {name: own},
+    }
 
 
 def test_the_terminal_table_lines_up_and_leaves_out_empty_columns():

@@ -58,7 +58,7 @@ def test_the_record_holds_the_config_the_versions_and_the_checksums(meat):
 def test_users_text_is_shown_as_typed_and_names_no_file(typed):
     assert set(TYPED) <= set(typed.lettering("response-1-coefficients"))
     assert {"<i>", "@b", "$c$", "_d"} <= set(typed.lettering("data-scores"))
-    assert "=../y</script> predictive" in typed.text
+    assert "=../y</script> too few samples" in typed.text
     assert "i" not in [tag for tag, _ in typed.parsed.tags]
     written = [path.name for path in typed.folder.parent.rglob("*")]
     assert all(re.fullmatch(r"[a-z0-9-]+(\.[a-z]+)?", name) for name in written)

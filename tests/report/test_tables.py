@@ -119,7 +119,9 @@ def test_new_predictions_have_a_row_per_sample_and_response_whatever_the_block(
     monkeypatch.setattr("plsflow.report.tables.BLOCK_CELLS", 40)
     text = io.StringIO()
     write_predictions(new, text)
-    assert text.getvalue().startswith("sample,response,predicted,lower,upper,t2,q,in_domain\n")
+    assert text.getvalue().startswith(
+        "sample,response,predicted,lower,upper,t2,q,in_domain,status\n"
+    )
     written = pd.read_csv(io.StringIO(text.getvalue()), index_col=["sample", "response"])
     expected = new.to_dataframe(["sample", "response"])[written.columns]
     pd.testing.assert_frame_equal(written, expected, check_exact=True, check_index_type=False)

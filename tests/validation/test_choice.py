@@ -185,7 +185,8 @@ def test_the_test_set_changes_neither_the_choice_nor_the_model(tmp_path):
         table = frame(X * scale, Y * scale, set=np.where(test, "test", "train"))
         config = dataset(table, tmp_path, test={"column": "set", "value": "test"})
         runs.append(calibrate(**config, validation={"folds": 4, "permutations": 5}))
-    assert runs[0].model.identical(runs[1].model)
+    # The verdict, which the test set may change, is an attribute.
+    assert runs[0].model.equals(runs[1].model)
     before, after = (own.summary["responses"]["y0"] for own in runs)
     assert after["rmsep"] > 10 * before["rmsep"]
     for figure in ("rmsecv", "rmse_nested", "permutation_p"):

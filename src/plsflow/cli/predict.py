@@ -1,6 +1,7 @@
 """`plsflow predict`."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -39,8 +40,8 @@ def predict(
     from plsflow.stages.predict import predict_file, refuse_rejected, transform_file
 
     options = setting_keys(settings)
-    loaded = load(model)
     _check_targets([path for path in (out, preprocessed) if path], [model, data])
+    loaded = load(model)
     if not force:
         refuse_rejected(loaded)
     predictions = predict_file(loaded, data, options, force)
@@ -54,7 +55,10 @@ def predict(
 def _check_targets(targets: list[Path], inputs: list[Path]) -> None:
     from plsflow.readers.paths import expand
 
-    taken = [file for path in inputs for file in expand(path)]
+    taken = list(inputs)
+    for path in inputs:
+        with suppress(InputError):  # A missing input is told of when it is read.
+            taken += expand(path)
     for target in targets:
         if any(_same_file(target, file) for file in taken):
             raise InputError(f"{target}: this command already uses that file. Give another name.")

@@ -12,7 +12,7 @@ from plsflow.labels import Labels
 from plsflow.metadata import attributes, facts
 from plsflow.models import reopening
 from plsflow.models.classes import memberships
-from plsflow.prediction.faulty_rows import measure_each
+from plsflow.models.faulty_rows import measure_each
 from plsflow.prediction.matching import matched
 from plsflow.prediction.model import Model
 from plsflow.prediction.model_file import AnyModel, models_in
@@ -39,8 +39,8 @@ def predict_table(
     pieces: list[Variables] = []
     scores, names = [], []
     for own in models:
-        measures, causes = measure_each(own, table, faults)
-        columns = own.judge(measures) | {"t2": measures.t2, "q": measures.q}
+        measures, causes = measure_each(own.measure, table, faults)
+        columns: dict[str, Any] = own.judge(measures) | {"t2": measures.t2, "q": measures.q}
         doubts, blank = columns.pop("doubts"), causes != ""
         status = np.where(blank, causes, in_words(doubts))
         if own.rejected:

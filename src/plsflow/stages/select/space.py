@@ -10,9 +10,9 @@ from plsflow.analysis.samples import Samples
 from plsflow.analysis.stored import StoredRows
 from plsflow.diagnostics.limits import t2_limits
 from plsflow.diagnostics.samples import SampleDiagnostics, contributions
-from plsflow.errors import InputError
+from plsflow.models.faulty_rows import measure_each
 from plsflow.models.pipeline import Measures, Projector
-from plsflow.preprocessing.chain import Chain, Table
+from plsflow.preprocessing.chain import Chain
 from plsflow.results.space import SpaceView
 from plsflow.solvers.arrays import Index, reciprocal
 
@@ -31,23 +31,10 @@ def measure_all(
 ) -> Measures:
     """Of every row, test rows too. They are NaN for a gross error that the recipe refuses."""
     measure = partial(projector.measure, head=chain.head, scores=scores)
-    if not samples.wild.any():
-        return Measures.joined(map(measure, samples.all_rows.blocks()))
-    sound, wild = np.flatnonzero(~samples.wild), np.flatnonzero(samples.wild)
-    parts = [*map(measure, samples.all_rows.subset(sound).blocks())]
-    unknown = Measures(*(np.full_like(own[:1], np.nan) for own in vars(parts[0]).values()))
-
-    def tolerantly(table: Table) -> Measures:
-        try:
-            return measure(table)
-        except InputError:
-            if len(table.values) == 1:
-                return unknown
-            halves = np.array_split(np.arange(len(table.values)), 2)
-            return Measures.joined(tolerantly(table.rows(half)) for half in halves)
-
-    parts += map(tolerantly, samples.all_rows.subset(wild).blocks())
-    return Measures.joined(parts).rows(np.argsort(np.concatenate([sound, wild])))
+    blocks = samples.all_rows.blocks()
+    if samples.wild.any():
+        return Measures.joined(measure_each(measure, block)[0] for block in blocks)
+    return Measures.joined(map(measure, blocks))
 
 
 def view(

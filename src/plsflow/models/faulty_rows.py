@@ -1,18 +1,19 @@
 """Measure the rows that a model can take, and say why it cannot take the others."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from plsflow.errors import InputError
 from plsflow.labels import Labels
 from plsflow.models.pipeline import Measures
-from plsflow.prediction.model import Model
 from plsflow.preprocessing.chain import Table
 from plsflow.solvers.arrays import Index
 
 
-def measure_each(model: Model, table: Table, faults: Labels | None) -> tuple[Measures, Labels]:
+def measure_each(
+    measure: Callable[[Table], Measures], table: Table, faults: Labels | None = None
+) -> tuple[Measures, Labels]:
     """Rows with a cause, which is else "", get NaN. If all have one, the first is an error."""
     causes = (
         np.full(len(table.values), "", dtype=object) if faults is None else faults.astype(object)
@@ -25,7 +26,7 @@ def measure_each(model: Model, table: Table, faults: Labels | None) -> tuple[Mea
     def halving(rows: Index) -> Iterator[Measures]:
         """Any step may refuse a row, so the faulty ones are found by trial."""
         try:
-            yield model.measure(table if len(rows) == len(causes) else table.rows(rows))
+            yield measure(table if len(rows) == len(causes) else table.rows(rows))
         except InputError as error:
             if len(rows) == 1:
                 causes[rows] = str(error)
