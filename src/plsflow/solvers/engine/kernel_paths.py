@@ -1,0 +1,173 @@
+"""Held-out predictions of kernel ridge regression.
+
+Folds with the same column multipliers and the same rounded scale have the same kernel. They share
+the work, and each still gets the model that its own training rows give.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from plsflow.solvers import kernel
+from plsflow.solvers.arrays import Array, Index, row_blocks
+from plsflow.solvers.distances import squared_distances
+from plsflow.solvers.engine.batch import Batch
+from plsflow.solvers.engine.folds import Folds
+from plsflow.solvers.engine.training_sets import training_sets
+from plsflow.solvers.kernel_ridge import (
+    ExactRidge,
+    LandmarkBasis,
+    draw_landmarks,
+    kernel_times,
+    lottery,
+    ridge,
+    rounded_scale,
+    similarity,
+)
+
+_MOST_CELLS = 64
+
+
+def held_out(batch: Batch, grid: Sequence[kernel.Setting]) -> Array:
+    """Predictions (setting, column of Y, evaluated row). Each target has its own PLS scores."""
+    terms, evaluated = kernel.terms_of(grid), batch.folds.evaluated
+    out = np.empty((len(grid), batch.y.raw.shape[1], len(evaluated.rows)))
+    if grid[0].components:
+        for fold in range(len(evaluated)):
+            _refit(batch, grid, fold, batch.joint, out)
+        return out
+    for group in _groups(batch):
+        if len(group.numbers) == 1:
+            _refit(batch, grid, group.numbers[0], out.shape[1], out)
+            continue
+        for (gamma, _), places in terms.items():
+            penalties = np.array([grid[place].penalty for place in places])
+            if landmarks := grid[0].landmarks:
+                each = _on_landmarks(group, gamma / group.scale, penalties, landmarks)
+            else:
+                each = _closed_form(group, gamma / group.scale, penalties)
+            for fold, predictions in zip(group.numbers, each, strict=True):
+                out[places, :, evaluated.span(fold)] = predictions.mT
+    return out
+
+
+def _refit(batch: Batch, grid: Sequence[kernel.Setting], fold: int, width: int, out: Array) -> None:
+    evaluated = batch.folds.evaluated
+    X = batch.x.raw[evaluated[fold]]
+    for columns, training in training_sets(batch, fold, width):
+        predictions = kernel.fit_each(training, grid).predict(X)
+        out[:, columns, evaluated.span(fold)] = predictions.T.reshape(len(grid), width, len(X))
+
+
+@dataclass(frozen=True)
+class _Group:
+    """The folds of a batch that have one kernel."""
+
+    batch: Batch
+    numbers: list[int]
+    multipliers: Array
+    scale: float
+
+    @cached_property
+    def folds(self) -> Folds:
+        return self.batch.folds.subset(self.numbers)
+
+    @cached_property
+    def rows(self) -> Index:
+        """Those that some fold trains on.
+
+        A wild row changes the scale of every fold that trains on it. It is thus kept out of the
+        other folds' shared work, whose digits it would spoil.
+        """
+        absences = np.bincount(self.folds.left_out.rows, minlength=len(self.folds.weights))
+        return np.flatnonzero((absences < len(self.folds)) & (self.folds.weights > 0))
+
+    @cached_property
+    def Z(self) -> Array:
+        X = self.batch.x.raw
+        Z: Array = X - X[self.rows].mean(axis=0)
+        Z *= self.multipliers
+        return Z
+
+    def centred_y(self, weights: Array) -> tuple[Array, Array]:
+        """Y less its mean under a fold's weights, with 0 for rows without weight; and the mean."""
+        Y = np.where(weights[:, None] > 0, self.batch.y.raw, 0)
+        mean = weights @ Y / weights.sum()
+        return np.where(weights[:, None] > 0, Y - mean, 0), mean
+
+
+def _groups(batch: Batch) -> Iterator[_Group]:
+    folds, numbers = batch.folds, defaultdict(list)
+    for span in row_blocks(len(folds), max(batch.x.raw.shape), cells=4_000_000):
+        part = np.arange(len(folds))[span]
+        spread = batch.x.spread_under(folds, part, folds.training_weights(part))
+        scaling = batch.multipliers(part, spread)
+        multipliers = (spread.squares > 0) * (1.0 if scaling is None else scaling)
+        variances = np.sum((spread.sd * multipliers) ** 2, axis=1)
+        for fold, own, variance in zip(part, multipliers, variances, strict=True):
+            numbers[own.tobytes(), rounded_scale(variance)].append(int(fold))
+    for (own, scale), members in numbers.items():
+        yield _Group(batch, members, np.frombuffer(own), scale)
+
+
+def _closed_form(group: _Group, gamma: float, penalties: Array) -> Iterator[Array]:
+    """Each fold's predictions (penalty, evaluated row, column), from one decomposition.
+
+    A row whose response equals its prediction has a dual of zero, and so might as well be left
+    out. The responses that give all the left-out rows a dual of zero are thus their predictions.
+    """
+    folds, rows = group.folds, group.rows
+    similarities = similarity(squared_distances(group.Z, group.Z[rows]), gamma)
+    inverses = ExactRidge.of(similarities[rows], folds.weights[rows], penalties).inverses()
+    for fold in range(len(folds)):
+        weights = folds.weights_of(fold)
+        Y, y_mean = group.centred_y(weights)
+        left = np.flatnonzero(weights[rows] == 0)
+        block = inverses.take(left, axis=1)
+        filled = np.tile(Y, (len(penalties), 1, 1))
+        filled[:, rows[left]] = -np.linalg.solve(block.take(left, axis=2), block @ Y[rows])
+        evaluated = folds.evaluated[fold]
+        predictions = filled[:, evaluated]
+        if (others := ~np.isin(evaluated, rows[left])).any():
+            centred = similarities[evaluated[others]] - weights @ similarities / weights.sum()
+            predictions[:, others] = centred @ (inverses @ filled[:, rows])
+        yield predictions + y_mean
+
+
+def _on_landmarks(group: _Group, gamma: float, penalties: Array, count: int) -> Iterator[Array]:
+    """As `_closed_form`. Features are made once for the landmarks of all the folds together."""
+    folds, Z = group.folds, group.Z
+    tickets = lottery(group.batch.x.raw, group.multipliers, group.scale)
+    drawn = [draw_landmarks(tickets, folds.weights_of(f), count) for f in range(len(folds))]
+    pool = np.unique(np.concatenate(drawn))
+    among = similarity(squared_distances(Z[pool], Z[pool]), gamma)
+    shared = LandmarkBasis.of(among)
+    features = kernel_times(Z, Z[pool], gamma, shared.duals)
+    features -= features[group.rows].mean(axis=0)
+    for fold, gram in enumerate(_training_grams(features, folds)):
+        weights, own = folds.weights_of(fold), np.searchsorted(pool, drawn[fold])
+        Y, y_mean = group.centred_y(weights)
+        sums = np.vstack([weights, Y.T * weights]) @ features
+        mean, cross = sums[0] / weights.sum(), sums[1:].T
+        turn = shared.express(own, LandmarkBasis.of(among[np.ix_(own, own)]).duals)
+        centred = turn.T @ (gram - np.outer(mean, sums[0])) @ turn
+        coefficients = turn @ ridge(centred, turn.T @ cross, penalties)
+        yield (features[folds.evaluated[fold]] - mean) @ coefficients + y_mean
+
+
+def _training_grams(features: Array, folds: Folds) -> Iterator[Array]:
+    """Each fold's weighted Gram matrix, summed from those of the cells where they are few."""
+
+    def gram(rows: Index) -> Array:
+        rooted = features[rows] * np.sqrt(folds.weights[rows])[:, None]
+        return rooted.T @ rooted
+
+    if not folds.few_cells(_MOST_CELLS):
+        yield from (gram(np.flatnonzero(folds.weights_of(f))) for f in range(len(folds)))
+        return
+    grams = np.array([gram(folds.cells[cell]) for cell in range(len(folds.cells))])
+    for fold in range(len(folds)):
+        yield np.delete(grams, folds.cells_left_out(fold), axis=0).sum(axis=0)

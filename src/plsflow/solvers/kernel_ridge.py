@@ -1,0 +1,129 @@
+"""The algebra of ridge regression with a kernel: on all rows, or on landmarks among them.
+
+The intercept has no penalty, so duals sum to zero and the kernel need only depend on distances.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from plsflow.solvers.arrays import EPS, Array, Index, row_blocks
+from plsflow.solvers.distances import squared_distances
+
+# Added to the landmarks' own kernel, so that nearly equal landmarks do not make it singular.
+_JITTER = 1e-8
+_BLOCK_CELLS = 500_000
+
+
+def similarity(squares: Array, gamma: float) -> Array:
+    """An RBF kernel plus a linear one, from squared distances.
+
+    Far from the training rows the RBF part dies away. Alone it would leave the mean, or swing
+    wildly on the way there; with the linear part it leaves a linear model.
+    """
+    exponent = -gamma * squares
+    kernel: Array = np.expm1(exponent) + exponent
+    return kernel
+
+
+def kernel_times(Z: Array, rows: Array, gamma: float, duals: Array) -> Array:
+    """The kernel between Z and `rows`, times duals (row, column), a block at a time."""
+    product = np.empty((len(Z), duals.shape[1]))
+    for block in row_blocks(len(Z), len(rows), _BLOCK_CELLS):
+        product[block] = similarity(squared_distances(Z[block], rows), gamma) @ duals
+    return product
+
+
+def rounded_scale(variance: float) -> float:
+    """The power of two nearest to a training set's total variance.
+
+    Rounding lets nearly all the folds of a validation share one kernel, and so one decomposition.
+    """
+    return float(2 ** np.round(np.log2(variance))) if variance > 0 else 1.0
+
+
+def _spectrum(gram: Array, penalties: Array) -> tuple[Array, Array]:
+    """Eigenvectors, and 1 / (eigenvalue + penalty) as (penalty, vector)."""
+    values, vectors = np.linalg.eigh(gram)
+    return vectors, 1 / (np.maximum(values, EPS * values.max(initial=0)) + penalties[:, None])
+
+
+def ridge(gram: Array, cross: Array, penalties: Array) -> Array:
+    """Coefficients (penalty, feature, column) from centred cross-products."""
+    vectors, shrinkage = _spectrum(gram, penalties)
+    return vectors @ (shrinkage[..., None] * (vectors.T @ cross))
+
+
+@dataclass(frozen=True)
+class ExactRidge:
+    """For each penalty, duals = (vectors * shrinkage) @ vectors.T @ Y."""
+
+    vectors: Array
+    shrinkage: Array
+
+    @classmethod
+    def of(cls, kernel: Array, weights: Array, penalties: Array) -> "ExactRidge":
+        shares, roots = weights / weights.sum(), np.sqrt(weights)
+        centred = kernel - shares @ kernel
+        centred -= (centred @ shares)[:, None]
+        # Centring leaves the constant with no variance. A unit of it keeps the rounding along
+        # it small, until it is removed from the vectors.
+        centred += 1 / weights.sum()
+        vectors, shrinkage = _spectrum(centred * roots * roots[:, None], penalties)
+        vectors *= roots[:, None]
+        return cls(vectors - np.outer(shares, vectors.sum(axis=0)), shrinkage)
+
+    def duals(self, Y: Array) -> Array:
+        """As (penalty, row, column)."""
+        return self.vectors @ (self.shrinkage[..., None] * (self.vectors.T @ Y))
+
+    def inverses(self) -> Array:
+        """The matrices (penalty, row, row) that turn Y into duals."""
+        inverses = np.empty((len(self.shrinkage), *self.vectors.shape))
+        for inverse, shrinkage in zip(inverses, self.shrinkage, strict=True):
+            half = self.vectors * np.sqrt(shrinkage)
+            np.matmul(half, half.T, out=inverse)
+        return inverses
+
+
+def lottery(X: Array, multipliers: Array, scale: float) -> Array:
+    """A number from 0 to 1 for each row of uncentred X, as good as random.
+
+    It comes from the row's own values. So the landmarks depend neither on the order of the rows
+    nor on held-out ones, and overlapping training sets draw mostly the same.
+    """
+    direction = np.random.default_rng(0).normal(size=X.shape[1]) * multipliers
+    tickets: Array = np.round(np.vecdot(X, direction * 1000 / np.sqrt(scale)) % 1, 9)
+    return tickets
+
+
+def draw_landmarks(tickets: Array, weights: Array, count: int) -> Index:
+    """The rows with weight that hold the lowest tickets. Equal rows are drawn once."""
+    rows = np.flatnonzero(weights)
+    return rows[np.unique(tickets[rows], return_index=True)[1][:count]]
+
+
+@dataclass(frozen=True)
+class LandmarkBasis:
+    """Columns of duals (landmark, feature) that each sum to zero and cost one unit of penalty.
+
+    Plain ridge regression on kernel @ duals is then kernel ridge regression on the landmarks.
+    """
+
+    duals: Array
+    lower: Array
+
+    @classmethod
+    def of(cls, kernel: Array) -> "LandmarkBasis":
+        from scipy.linalg import solve_triangular  # slow to import, and prediction needs none
+
+        kernel = kernel + _JITTER * np.eye(len(kernel))
+        # Of the differences between each landmark and the first.
+        lower = np.linalg.cholesky(kernel[1:, 1:] - kernel[1:, :1] - kernel[:1, 1:] + kernel[0, 0])
+        others = solve_triangular(lower, np.eye(len(lower)), lower=True).T
+        return cls(np.vstack([-others.sum(axis=0), others]), lower)
+
+    def express(self, landmarks: Index, duals: Array) -> Array:
+        """The coefficients in this basis of duals that sum to zero over some of its landmarks."""
+        later = landmarks > 0
+        return self.lower[landmarks[later] - 1].T @ duals[later]
