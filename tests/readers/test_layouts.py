@@ -215,6 +215,11 @@ def test_fault_deep_in_a_large_file_is_found(write):
         read(write([["id", *"abcdefghijklmnopqrst"], *rows]))
 
 
+def test_a_quotation_mark_within_a_cell_is_text(write):
+    rows = [[f's{n} "a' if n % 1000 == 999 else f"s{n}", n + 0.5, n % 7] for n in range(5000)]
+    assert read(write([["id", "a", "b"], *rows]))["id"][-1] == 's4999 "a'
+
+
 def test_workbook_skips_a_cover_sheet_and_reads_numbers_typed_as_text(write):
     rows = [
         ["id", "y", "a", "b"],

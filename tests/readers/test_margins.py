@@ -73,6 +73,18 @@ def layouts(X, classes):
         "classes above the ids": ([["class", *classes], ["Sample", *ids], *rows], None),
         "Workflow4Metabolomics": ([["dataMatrix", *ids], *rows], sheet),
         "names on the right": ([[*ids, "name"], *([*row[1:], row[0]] for row in rows)], sheet),
+        "GEO": (
+            [
+                ["!Sample_title", *(f"tissue of {name}" for name in ids)],
+                ["class", *classes],
+                *[["!Sample_data_row_count", *[count] * len(ids)]] * 2,
+                ["!series_matrix_table_begin"],
+                ["ID_REF", *ids],
+                *rows,
+                ["!series_matrix_table_end"],
+            ],
+            None,
+        ),
         "R": ([["", *ids], *rows], sheet[:1] + sheet[:0:-1]),
         "MZmine": (
             [
@@ -135,6 +147,12 @@ def test_a_column_of_any_name_that_is_unlike_the_samples_is_none(write):
     data = read(write([["Gene", "GC", *(f"p{n}" for n in range(6))], *rows]))
     assert_array_equal(data.X, values.T)
     assert list(data["variable"][[0, 1, -1]]) == ["g0#1", "g1", "g0#2"]
+
+
+def test_a_sample_of_the_response_file_is_one_whatever_it_is_called(write):
+    path = write("gene,cold,RT,warm,hot\np,1,2,3,9\nq,7,5,6,1\nr,4,4,8,2\n")
+    lab = write("id,y\nRT,20\ncold,4\nwarm,37\nhot,60\n", "lab.csv")
+    assert list(read(path, responses="y", response_file=lab).Y[:, 0]) == [4, 20, 37, 60]
 
 
 def test_numbered_channels_are_not_taken_for_the_ids_of_the_response_file(write):

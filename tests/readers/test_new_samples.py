@@ -74,3 +74,9 @@ def test_a_truncated_or_empty_file_in_a_folder_is_marked_and_the_others_are_read
     assert_array_equal(data.X[[1, 3]], spectra[[1, 3]])
     assert np.isnan(data.X[[0, 2]]).all() and list(data["id"]) == list("abcd")
     assert [fault[:5] for fault in data["reading_fault"].values] == ["a.csv", "", "c.csv", ""]
+
+
+def test_the_column_of_times_is_read_if_the_new_file_has_it(write):
+    timed = read_new(write("run,pH,age\n1,7,40\n2,6,15\n"), NAMES, [], {"time": "age"})
+    assert list(timed["time"]) == [40, 15]
+    assert "time" not in read_new(write("run,pH\n1,7\n"), NAMES, [], {"time": "age"}).coords

@@ -136,6 +136,11 @@ def test_a_running_number_is_a_time_and_false_turns_that_off(table):
     assert list(untimed["variable"]) == ["a", "b"]
 
 
+def test_a_few_dates_are_times_and_batches(table):
+    data = read(table({"measured": np.repeat(["3 May 2024", "6 May 2024"], 12)}), responses="y")
+    assert facts(data)["bookkeeping"] == ["measured"] and np.ptp(data["time"].values) == 3 * 86_400
+
+
 def test_a_named_time_may_be_any_numbers_and_a_gap_takes_the_time_before(table):
     data = read(table({"age": [5, "", *range(40, 18, -1)]}), responses="y", time="age")
     assert list(data["time"][:3]) == [5, 5, 40] and list(data["variable"]) == ["a", "b"]

@@ -55,7 +55,7 @@ def look_like_times(texts: Texts, within_text: bool = False) -> bool:
 
 def part_given(texts: Texts) -> Literal["date", "clock"] | None:
     """Which half of a time the cells hold, if they hold only one."""
-    some = texts[texts != ""][:50]
+    some = texts[:1000][texts[:1000] != ""][:50]
     spelling = _spelling(some, within_text=False)
     if spelling is None:
         return None

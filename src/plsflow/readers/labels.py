@@ -80,7 +80,8 @@ def response_of(table: Table, column: int, declared: bool, strict: bool) -> Resp
         return labels
     if not strict:
         return np.where(np.isfinite(numbers), numbers, np.nan)
-    or_classes = "" if (numbers % 1 > 0).any() else ", or `classes: {names}` if it holds classes"
+    fractions = (numbers[:1000] % 1 > 0).any()
+    or_classes = "" if fractions else ", or `classes: {names}` if it holds classes"
     return table.checked(np.array([column]), or_classes)[:, 0]
 
 

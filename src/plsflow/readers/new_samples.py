@@ -118,8 +118,9 @@ def _read(path: Path, variables: Labels, responses: list[str], layout: _Layout) 
         # In a plain CSV, 1.234 is a fraction whatever the training file's marks were.
         return _read(path, variables, responses, layout | {"decimal": None, "thousands": None})
     update: _Layout = {"classes": options.classes + table.implied.get("classes", [])}
-    if options.id and table.find(options.id) is None:
-        update["id"] = None
+    for key, name in {"id": options.id, "time": options.time}.items():
+        if name and table.find(name) is None:
+            update[key] = None
     if not table.has_header and len(table.names) == len(variables):
         update |= {"responses": [], "predictors": None, "ignore": [], "id": False}
     options = options.model_copy(update=update)

@@ -20,6 +20,15 @@ TIME_OF_COURSES = (
 )
 
 
+def _never_true(given: object) -> object:
+    if given is True:
+        raise ValueError("name a column, or write false. Without the key, it is detected.")
+    return given
+
+
+_ColumnOrFalse = Annotated[str | Literal[False] | None, BeforeValidator(_never_true)]
+
+
 def _with_reasons(given: object) -> object:
     """One id, a list of ids or a mapping, as a mapping from each id to its reason."""
     reasons: dict[object, object] = {}
@@ -123,7 +132,7 @@ class Source(Settings):
     """Numbers, from 1, of rows that are not samples. Default: detected; [] keeps all."""
     samples_in: Literal["rows", "columns"] | None = None
     """Whether each sample is a row or a column. Default: detected."""
-    id: str | Literal[False] | None = None
+    id: _ColumnOrFalse = None
     """The column of sample ids, or false for none. Default: detected."""
     predictors: ColumnRange | OneOrMore[str] | None = None
     """{from, to}, or columns, with `*` for any text. Default: the axis, or numbers and factors."""
@@ -174,12 +183,12 @@ class ReadOptions(Source):
     """The sheet with the responses, in `response_file` or else in `file`."""
     classes: OneOrMore[str] = Field(default=[])
     """Responses whose numbers are the labels of classes."""
-    group: str | Literal[False] | None = None
+    group: _ColumnOrFalse = None
     """A column, or a part of the id as in "{group}_*", whose equal values keep rows in one fold.
 
     false says that the rows are independent. Default: replicates are detected.
     """
-    time: str | Literal[False] | None = None
+    time: _ColumnOrFalse = None
     """The column that says when each sample was taken, or false for none. Default: detected."""
     fold: str | None = None
     """A column of fold labels for cross-validation."""
@@ -240,7 +249,7 @@ class ReadOptions(Source):
 
     def layout_options(self) -> dict[str, Any]:
         """What a model keeps, so that new files of the same kind read the same way."""
-        kept = {*Source.model_fields, "classes"} - {"file", "skip_rows"}
+        kept = {*Source.model_fields, "classes", "time"} - {"file", "skip_rows"}
         own, *others = (
             source.model_dump(mode="json", include=kept, exclude_defaults=True)
             for source in (self, *self.blocks.values())

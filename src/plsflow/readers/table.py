@@ -1,7 +1,5 @@
 """What every format is read into: named columns, with one row for each sample."""
 
-import json
-import re
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
@@ -15,9 +13,9 @@ import xarray as xr
 from plsflow.errors import InputError, suggestion
 from plsflow.labels import Labels, spell
 from plsflow.readers.axis import nearest
+from plsflow.readers.bad_cells import advice_on_words, misspelled_number
 from plsflow.readers.notation import (
     FAILED_MEASUREMENT,
-    TWO_READINGS,
     Flags,
     Floats,
     Indices,
@@ -29,8 +27,6 @@ from plsflow.readers.notation import (
 
 ABOUT = "about "
 """Starts the key, among a matrix's coordinates, of a fact of the variables."""
-_ODD_NEGATIVE = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")
-_MOST_LISTED = 30
 _EXAMINED_COLUMNS = 2000
 
 
@@ -237,51 +233,22 @@ class Table:
         row, position = divmod(int(faults.argmax()), len(columns))
         column = int(columns[position])
         text = self.text(column)[row]
-        faulty = columns[np.logical_or.reduce(faults)]
-        cause = self._cause(text, self.words[row, column], faulty, other_mend)
+        cause = misspelled_number(text, self.decimal, (self.numbers[:1000] % 1 > 0).any().item())
+        if cause is None:
+            faulty = columns[np.logical_or.reduce(faults)].tolist()
+            words = [*self.notation.missing, *self._stray_words(faulty)]
+            mend = advice_on_words(words, [self.names[each] for each in faulty], other_mend)
+            cause = f"is not a {'number' if self.words[row, column] else 'finite number'}. {mend}"
         count = f" {faults.sum():,} cells are at fault." if faults.sum() > 1 else ""
         raise InputError(f'{self.where(row, column)}: "{text}" {cause}{count}')
 
-    def _cause(self, text: str, is_word: bool, faulty: Indices, other_mend: str) -> str:
-        """Why a cell is no number, with advice that settles every such cell of the table."""
-        other = "," if self.decimal == "." else "."
-        if TWO_READINGS.fullmatch(text):
-            mark = text[-4]
-            cause = f"could be {text.replace(',', '.')} or {text.replace(mark, '')}. "
-            if mark == other and self._has_fractions():
-                return cause + f'Correct the cell, or set `thousands: "{mark}"`.'
-            return cause + f'Set `decimal: "{mark}"` or `thousands: "{mark}"`.'
-        if other in text and not Notation(other).parse([text])[1][0]:
-            if not self._has_fractions():
-                return f'is not a number. Set `decimal: "{other}"`.'
-            return (
-                f'has the decimal mark "{other}", and other cells have "{self.decimal}". '
-                f'Write every number with "{self.decimal}".'
-            )
-        if negative := _ODD_NEGATIVE.fullmatch(text):
-            return f"is not a number. Write each negative number as -{negative[1] or negative[2]}."
-        words, mend = self._words(faulty), "Correct the cell"
-        if len(words) <= _MOST_LISTED:
-            missing = _as_list([*self.notation.missing, *words])
-            mend += f", or set `missing: {missing}` to read such cells as missing"
-        if len(faulty) <= _MOST_LISTED:
-            mend += other_mend.format(names=_as_list(self.names[column] for column in faulty))
-        return f"is not {'a number' if is_word else 'a finite number'}. {mend}."
-
-    def _has_fractions(self) -> bool:
-        return bool((self.numbers[:1000] % 1 > 0).any())
-
-    def _words(self, faulty: Indices) -> list[str]:
+    def _stray_words(self, faulty: list[int]) -> list[str]:
         """The words in these columns, and in the others that are mostly numbers."""
         unsound = self.words | np.isinf(self.numbers)
         counts = unsound.sum(axis=0)
         mostly = np.flatnonzero((counts > 0) & (counts < np.isfinite(self.numbers).sum(axis=0)))
-        columns = list(dict.fromkeys([*faulty.tolist(), *mostly.tolist()]))[:_EXAMINED_COLUMNS]
-        words = list(dict.fromkeys(w for c in columns for w in self.text(c)[unsound[:, c]]))
-        for sign in "<>":
-            if sum(word.startswith(sign) for word in words) > 3:
-                words = [f"{sign}*", *(word for word in words if not word.startswith(sign))]
-        return words
+        columns = list(dict.fromkeys([*faulty, *mostly.tolist()]))[:_EXAMINED_COLUMNS]
+        return list(dict.fromkeys(word for c in columns for word in self.text(c)[unsound[:, c]]))
 
     def where(self, row: int, column: int) -> str:
         """The file and the place of a cell."""
@@ -304,11 +271,6 @@ def repeated_name(file: str, name: str, columns: Iterable[int]) -> InputError:
         f'column its own name, or set `ignore: ["{name}"]`, or `header` if that row is not the '
         "header."
     )
-
-
-def _as_list(texts: Iterable[str]) -> str:
-    """As a list is written in the config."""
-    return json.dumps(list(texts), ensure_ascii=False)
 
 
 def all_faults(*faults: Texts | None) -> Texts | None:

@@ -68,7 +68,9 @@ def _encoding(path: Path) -> str:
 
 def _line(file: TextIO) -> str:
     line = file.readline(limits.LINE_CHARACTERS + 1)
-    limits.check(Path(file.name).name, len(line), limits.LINE_CHARACTERS, "characters in one line")
+    if len(line) > limits.LINE_CHARACTERS:
+        name = Path(file.name).name
+        limits.check(name, len(line), limits.LINE_CHARACTERS, "or more characters in one line")
     return line
 
 
@@ -137,7 +139,7 @@ def _check_size(path: Path, separator: str) -> None:
     with path.open("rb") as file:
         while block := file.read(_SMALLEST_BLOCK):
             cells += sum(map(block.count, marks))
-            limits.check(path.name, cells, limits.TABLE_CELLS, "cells or more")
+            limits.check(path.name, cells, limits.TABLE_CELLS, "or more cells")
 
 
 def _sample(head: list[str], separator: str) -> list[str]:

@@ -31,7 +31,9 @@ _BLANK = ' \t\0\x1a\u00a0"'
 
 def quoted_cell(separator: str) -> re.Pattern[str]:
     """Matches a cell in quotes that is not empty. Its group is empty if they are never closed."""
-    return re.compile(rf'"(?<![^{re.escape(separator)}\n ]")(?!"(?!"))[^"]*+(?:""[^"]*+)*+("?)')
+    mark = re.escape(separator)
+    at_start = rf'(?:(?<![^{mark}\n]")|(?<=[{mark}\n ] "))'
+    return re.compile(rf'"{at_start}(?!"(?!"))[^"]*+(?:""[^"]*+)*+("?)')
 
 
 @dataclass(frozen=True)
@@ -189,18 +191,23 @@ class Cells:
         # pandas takes the width from the first line, so that is made as wide as the widest.
         header = self.separator.join(map(str, range(width)))
         encoded, separator = self._encoded(f"{header}\n{text}")
-        frame: pd.DataFrame = pd.read_csv(
-            io.BytesIO(encoded),
-            sep=separator,
-            header=0,
-            names=range(width),
-            index_col=False,
-            keep_default_na=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            low_memory=False,
-            **options,
-        )
+        try:
+            frame: pd.DataFrame = pd.read_csv(
+                io.BytesIO(encoded),
+                sep=separator,
+                header=0,
+                names=range(width),
+                index_col=False,
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                low_memory=False,
+                **options,
+            )
+        except pd.errors.ParserError:
+            raise InputError(
+                f"{self.file}: there are stray quotation marks within its cells. Remove them."
+            ) from None
         return frame
 
     def _read_again(self, column: int) -> None:

@@ -13,7 +13,7 @@ from plsflow.readers.notation import Floats, Indices, folded
 from plsflow.readers.options import AXIS_TOLERANCE
 from plsflow.readers.table import Expected
 
-_TOP_ROWS = 1000
+_TOP_ROWS, _MARGIN_ROWS = 1000, 100
 _SETTING = re.compile(r"#\s*\S.*|.*[:=]|sep=.*")
 _UNITS = re.compile(r"unit|einheit|unidad|单位|単位|^[(\[]")
 
@@ -87,7 +87,10 @@ class Top(Survey):
 
     def _header_below_margin(self, top: list[int], wanted: set[str]) -> int | None:
         """The row of sample ids, where rows of the samples' classes or numbers stand above it."""
-        header = next((row for row in top[:30] if self._could_be_ids(row)), top[0])
+        rows = [row for row in top[:_MARGIN_ROWS] if self._could_be_ids(row)]
+        if named := [row for row in rows if names_features(self.cells.first_cell(row))]:
+            return named[0]
+        header = rows[0] if rows else top[0]
         above: list[int] = []
         for row in reversed(top[: top.index(header)]):
             if self._filled[row] < 3:

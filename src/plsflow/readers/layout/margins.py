@@ -29,7 +29,7 @@ from plsflow.readers.table import Table
 MASS = re.compile(r"((row|average|avg|mean|precursor) )?(m ?z|mass)( ?med)?")
 RETENTION = re.compile(r"((row|average|avg|mean) )?(rt|ret(ention)? time)( ?med| min| s| sec)?")
 _FEATURE = re.compile(
-    r"(gene|transcript|metabolite|feature|probe ?set)( (id|name|symbol|accession|description).*)?"
+    r"(gene|transcript|metabolite|feature|probe ?set)( ?(id|name|symbol|accession|description).*)?"
     r"|accession( number)?|id ref|data matrix|(alignment|protein) ids?"
 )
 _VARIABLE_FACT = re.compile(
@@ -106,7 +106,8 @@ class Margins:
             return chosen
         edge = max([self._left_edge(), *(column for column, _ in self.top.values())])
         edge = edge if 0 in others else -1
-        columns = [c for c in columns if c > edge and not self._is_fact(c)]
+        listed = set() if other_ids is None else {n for n in other_ids if not n.isdigit()}
+        columns = [c for c in columns if names[c] in listed or (c > edge and not self._is_fact(c))]
         known: set[int] = set()
         if other_ids is not None and columns:
             rows = best_match(np.array([names[c] for c in columns], object), other_ids).rows
@@ -152,7 +153,9 @@ class Margins:
             or self._is_fact(column)
             or (column in self.text_columns and counts[name] == 1 and names[column - 1] not in name)
         ]
-        dense = [column for count, column in enumerate(facts, 1) if 2 * count > column + 1]
+        # A sample may be called RT, and the samples to its left are samples still.
+        shares = {column: count / (column + 1) for count, column in enumerate(facts, 1)}
+        dense = [c for c in facts if shares[c] > (0.4 if c in self.text_columns else 0.7)]
         return max((column for column in dense if column < len(names) - 2), default=0)
 
     def _less_odd_ends(self, columns: list[int], known: set[int]) -> list[int]:

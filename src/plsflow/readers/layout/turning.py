@@ -33,6 +33,7 @@ def turned(margins: Margins, source: Source, expected: Expected) -> Table:
     facts = [c for c in beside if not c or upright.names[c] not in repeated][: 4 * _MOST_FACTS]
 
     top = {row: label for row, (_, label) in margins.top.items()}
+    top = dict(zip(top, unique_names(np.array([*top.values()], object)), strict=True))
     has_ids = upright.has_header
     if margins.header is not None and header_holds_classes(upright, expected):
         top[margins.header], has_ids = upright.names[0], False

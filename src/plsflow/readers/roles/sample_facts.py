@@ -7,11 +7,13 @@ import numpy as np
 
 from plsflow.readers.notation import Texts
 from plsflow.readers.roles.bookkeeping import bookkeeping_columns
+from plsflow.readers.roles.times import is_time
 from plsflow.readers.table import Table
 
 # Columns of labels are always kept. Unused measurements are kept while they are cheap as text.
 _MEASURED_CELLS = 1_000_000
 _MOST_FACTS = 200
+_EXAMINED_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,15 @@ def facts_in(table: Table, columns: Sequence[int]) -> SampleFacts:
     kept = sorted([*labelled, *measured[: _MEASURED_CELLS // len(table)]][:_MOST_FACTS])
     names = {column: table.names[column] or f"column {column + 1}" for column in kept}
     texts = {names[column]: table.text(column) for column in kept}
-    bookkeeping = [names[column] for column in bookkeeping_columns(table, kept)]
+    days = [column for column in kept if _is_day_of_work(table, column)]
+    bookkeeping = [names[column] for column in sorted([*bookkeeping_columns(table, kept), *days])]
     return SampleFacts(texts, list(dict.fromkeys(bookkeeping)))
+
+
+def _is_day_of_work(table: Table, column: int) -> bool:
+    """Whether a column holds a few dates, each of which is a batch."""
+    texts = table.text(column)[:_EXAMINED_ROWS]
+    return 1 < len(set(texts)) <= len(texts) / 3 and is_time(table, column)
 
 
 def stacked_facts(parts: Sequence[SampleFacts], lengths: Sequence[int]) -> SampleFacts:

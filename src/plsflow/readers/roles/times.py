@@ -44,14 +44,14 @@ def is_time(table: Table, column: int) -> bool:
         return bool(len(values) and values.min() > 10_000)  # Excel's, Unix's, or 20240131.
     # A reaction time is set to a few levels, in any order. A clock keeps running.
     ticks = np.diff(np.unique(values))
-    if len(ticks) + 1 < max(_FEWEST_TICKS, 0.8 * len(values)):
+    if len(ticks) + 1 < _FEWEST_TICKS:
         return False
     steps = np.diff(values)
     even = np.isclose(ticks, np.median(ticks), rtol=0.01).mean() > 0.8
     running = (steps >= 0).all() or (steps <= 0).all()
     if name == "t":  # As often a temperature, but that does not start from zero.
         return bool(running and values[0] <= ticks[0])
-    return bool(running or even)
+    return bool(running or (even and len(ticks) >= 0.8 * len(values)))
 
 
 def named_times(table: Table, column: int) -> Times:
