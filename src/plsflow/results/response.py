@@ -7,7 +7,7 @@ from plsflow.diagnostics.variables import Importance
 from plsflow.labels import Labels
 from plsflow.prediction.verdicts import Outcome
 from plsflow.preprocessing.chain import Chain
-from plsflow.records import Dims, PerSample, PerVariable, Record
+from plsflow.records import Dims, PerSample, PerVariable, Record, SampleMask
 from plsflow.results.equation import BlockShares, Components, Equation, Opls
 from plsflow.results.space import SpaceView
 from plsflow.solvers.arrays import Array, Index, Mask

@@ -103,10 +103,10 @@ def _groups(batch: Batch) -> Iterator[_Group]:
     folds, numbers = batch.folds, defaultdict(list)
     for span in row_blocks(len(folds), max(batch.x.raw.shape), cells=4_000_000):
         part = np.arange(len(folds))[span]
-        spread = batch.x.spread_under(folds, part, folds.training_weights(part))
-        scaling = batch.multipliers(part, spread)
-        multipliers = (spread.squares > 0) * (1.0 if scaling is None else scaling)
-        variances = np.sum((spread.sd * multipliers) ** 2, axis=1)
+        moments = batch.x.moments_under(folds, part, folds.training_weights(part))
+        scaling = batch.multipliers(part, moments)
+        multipliers = (moments.squares > 0) * (1.0 if scaling is None else scaling)
+        variances = np.sum((moments.sd * multipliers) ** 2, axis=1)
         for fold, own, variance in zip(part, multipliers, variances, strict=True):
             numbers[own.tobytes(), rounded_scale(variance)].append(int(fold))
     for (own, scale), members in numbers.items():
