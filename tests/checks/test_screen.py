@@ -6,6 +6,7 @@ import pytest
 from made_up import dataset, frame, linear, spectra
 
 from plsflow import calibrate
+from plsflow.errors import InputError
 
 QUICK = {"methods": "pls", "max_components": 6, "validation": {"permutations": 0}}
 AXIS = np.arange(1000, 1080, 2)
@@ -45,12 +46,14 @@ def spoiled(fault, row="s007"):
 )
 def test_a_gross_error_is_named_and_gives_the_model_without_its_row(fault, words):
     X, y = spoiled(fault)
-    result, kept = run(X, y, test=TEST, components=3), y.index != "s007"
-    without = run(X[kept], y[kept], test=TEST[kept], components=3)
+    result, kept = run(X, y, test=TEST), y.index != "s007"
+    without = run(X[kept], y[kept], test=TEST[kept])
     assert '"s007" (' in attention(result)
     assert words in attention(result)
     found, expected = (own.response("y").predictions.predicted[-15:] for own in (result, without))
     np.testing.assert_allclose(found, expected)
+    found, expected = (own.summary["responses"]["y"]["rmse_nested"] for own in (result, without))
+    assert found == pytest.approx(expected)
     flags = result.predictions.set_index("sample")["flags"]
     assert list(flags.index[flags.str.contains("gross_error")]) == ["s007"]
 
@@ -139,6 +142,19 @@ def test_long_tails_are_no_errors(seed):
     X = np.c_[rng.lognormal(0, 1.5, (60, 100)), rng.random((60, 5)) < 0.03]
     result = calibrate(X, rng.lognormal(0, 1, 60), **QUICK)
     assert not result.response("y").predictions.gross_error.any()
+
+
+def test_many_skewed_columns_of_few_rows_are_no_errors():
+    rng = np.random.default_rng(0)
+    result = calibrate(rng.lognormal(0, 1, (12, 500)), rng.normal(size=12), **QUICK)
+    assert not result.response("y").predictions.gross_error.any()
+
+
+def test_a_code_in_most_rows_is_refused_with_advice():
+    X, Y = linear(samples=20)
+    X[:15, 2] = -999
+    with pytest.raises(InputError, match=r"15 samples.* -999 in sample.*`missing`"):
+        calibrate(X, Y)
 
 
 def test_a_strong_standard_whose_response_matches_is_no_error():

@@ -7,6 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from plsflow.analysis.samples import Samples, observed
+from plsflow.errors import InputError
 from plsflow.metadata import annotate, facts
 from plsflow.solvers.arrays import Index, Mask
 from plsflow.storage import row_spans
@@ -20,7 +21,7 @@ _MOST_IN_A_TEST_SET = 0.1
 _MOST_RESCREENED_ROWS = 10_000
 
 
-def with_screen(data: xr.Dataset, wanted: bool) -> xr.Dataset:
+def with_screen(data: xr.Dataset, name: str, wanted: bool) -> xr.Dataset:
     """Add `wild`, the rows whose predictors are in error, and `screened`, the values not used."""
     test, Y = data["test"].values, data["Y"].values
     rows = np.flatnonzero(~test & (data["weight"].values > 0))
@@ -36,6 +37,8 @@ def with_screen(data: xr.Dataset, wanted: bool) -> xr.Dataset:
         for row in faulty[np.argsort(test[faulty], kind="stable")][:_MOST_DESCRIBED].tolist():
             findings = screen.findings(data["X"].variable[row].values, Y[row])
             described += [{"row": row, **vars(finding)} for finding in findings]
+    if wild[rows].sum() > len(rows) / 2:
+        raise InputError(_mostly_wild(name, data, described, int(wild[rows].sum())))
     lone = _lone_classes(data, rows[~wild[rows]]) if wanted else np.zeros_like(wrong)
     data = data.assign(
         wild=("sample", wild),
@@ -69,6 +72,22 @@ def screens_by_level(samples: Samples, outer: Partition, levels: Index) -> tuple
 
 def rescreens(samples: Samples) -> bool:
     return bool(samples.facts["screen"]) and len(samples.train) <= _MOST_RESCREENED_ROWS
+
+
+def _mostly_wild(name: str, data: xr.Dataset, findings: list[dict[str, Any]], count: int) -> str:
+    cell = next((own for own in findings if own["kind"] == "cell"), None)
+    example = ""
+    if cell:
+        sample, variable = (
+            data["sample"].values[cell["row"]],
+            data["variable"].values[cell["column"]],
+        )
+        example = f', such as {cell["value"]:g} in sample "{sample}", variable "{variable}"'
+    return (
+        f"{name}: {count:,} samples, which is most of them, have impossible predictor"
+        f" values{example}. If those stand for missing values, list them under `missing` or empty"
+        " the cells. If they are right, set `screen: false`."
+    )
 
 
 def _learned(data: xr.Dataset, rows: Index) -> Screen | None:

@@ -65,7 +65,7 @@ def prepare(
     units = np.full(len(X), -1)
     units[~test] = linked_units(data, np.flatnonzero(~test))
     data = data.assign(unit=("sample", units), repeats_training=("sample", _repeats_training(data)))
-    data, notes = with_screen(data.drop_vars("replicate_anywhere"), screen), []
+    data, notes = with_screen(data.drop_vars("replicate_anywhere"), name, screen), []
     blank = np.concatenate(flat) & ~data["wild"].values
     if facts(data)["spectral"] and X.shape[1] > 1 and blank.any():
         names = listing(data["sample"].values[blank])

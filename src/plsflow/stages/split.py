@@ -6,13 +6,14 @@ import xarray as xr
 from plsflow.analysis.options import FoldOptions
 from plsflow.analysis.samples import Samples, linked_units, strata
 from plsflow.analysis.screening import screens_by_level
+from plsflow.analysis.seating import Seating
 from plsflow.analysis.splits import Splits
 from plsflow.analysis.timing import timing_of
 from plsflow.errors import InputError
 from plsflow.models.units import shuffled
 from plsflow.solvers.arrays import Array, Index
 from plsflow.validation.partitions import Partition, renumbered
-from plsflow.validation.schemes import Partitioner, usable_rows
+from plsflow.validation.schemes import Partitioner
 
 _MOST_BLOCKS = 100
 _DESCRIPTIONS = {
@@ -28,21 +29,16 @@ _DESCRIPTIONS = {
 
 def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> Splits:
     samples = Samples(data)
-    # A value that the screen refused keeps its fold, since another fold's screen may accept it.
-    usable = usable_rows(samples.all_y[samples.train], samples.weights)
-    rows, scheme = samples.train[usable], _scheme(data, folding)
+    scheme = _scheme(data, folding)
     units = samples.units if folding.together else linked_units(data, samples.train, together=False)
-    units = units[usable]
+    seating = Seating.of(samples, units, scheme)
+    dealt, spread = seating.dealt, seating.spread
+    rows, units = samples.train[dealt], units[dealt]
     count = len(np.unique(units))
     if not count or (count < 3 and not folding.folds):
         return _unvalidated(samples, _too_few(count, len(rows)))
 
-    def spread(labels: Index) -> Index:
-        whole = np.full((*labels.shape[:-1], len(usable)), -1, dtype=np.int32)
-        whole[..., usable] = labels
-        return whole
-
-    timing = timing_of(samples, usable, shuffled(units, seed), folding)
+    timing = timing_of(samples, dealt, shuffled(units, seed), folding)
     scheme, repeats = (timing.scheme, 1) if timing.scheme else (scheme, folding.repeats)
     given = data["fold"].values[rows] if scheme == "column" else None
     partitioner = Partitioner(
@@ -62,8 +58,8 @@ def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> Splits:
     for fold in outer.folds if folding.nested else []:
         partitions += [partitioner.inner(own, outer.trains(fold), r) for r, own in enumerate(final)]
         levels += [fold + 1] * len(final)
-    _check_responses(samples.names, samples.Y[usable], [outer.labels, *partitions], outer.forward)
-    outer = Partition(spread(outer.labels), outer.forward)
+    outer, seated = Partition(spread(outer.labels), outer.forward), spread(np.array(partitions))
+    _check_responses(samples.names, samples.Y, [outer.labels, *seated], outer.forward)
     screens, screen_of_level = screens_by_level(samples, outer, np.array(levels))
 
     notes, cautions = partitioner.notes, list(samples.facts["related_rows"])
@@ -72,11 +68,11 @@ def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> Splits:
         (cautions if found else notes).append(_grouped(len(rows), count, found))
     return Splits(
         samples=samples.training_rows.samples,
-        partitions=spread(np.array(partitions)),
+        partitions=seated,
         levels=np.array(levels),
         outer_fold=outer.labels,
-        blocks=spread(_blocks(partitioner.units, outer.labels[usable])),
-        units=spread(partitioner.units),
+        blocks=spread(_blocks(partitioner.units, outer.labels[dealt])),
+        units=seating.spread_units(partitioner.units),
         forward=outer.forward,
         description=_description(partitioner, repeats),
         notes=notes + cautions,

@@ -90,7 +90,10 @@ class _Neighbours:
         return self._mutual(self.tied[:, :k]) | self._matrix(self.tied[:, :1] & alone)
 
     def unmistakable_pairs(self) -> Mask:
-        ahead = self.pure_gaps[:, :_MANY_SCANS][:, ::-1] >= _UNMISTAKABLE_GAP
+        """Before a gap that chance would open in one dataset of a hundred."""
+        usual = np.mean(self.gaps * np.arange(1, self.gaps.shape[1] + 1))
+        least = max(_UNMISTAKABLE_GAP, usual * np.log(100 * len(self.gaps)))
+        ahead = self.pure_gaps[:, :_MANY_SCANS][:, ::-1] >= least
         return self._mutual(np.logical_or.accumulate(ahead, axis=1)[:, ::-1])
 
     def _mutual(self, chosen: Mask) -> Mask:

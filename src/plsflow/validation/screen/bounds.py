@@ -13,7 +13,6 @@ from plsflow.solvers.arrays import Array, Mask
 _NINES = [999, 999.9, 999.99, 999.25, 9999, 9999.9, 9999.99, 99_999, 999_999, 9_999_999]
 MISSING_VALUE_CODES = np.array([-99, -99.9, -99.99, *_NINES, *(-code for code in _NINES)])
 _TAIL = 0.1
-_SKEWED = 2.0
 
 
 @dataclass(frozen=True)
@@ -24,11 +23,17 @@ class Bounds:
     codes: Array
 
     @classmethod
-    def of(cls, values: Array, reach: float, least: float = 0.0) -> "Bounds":
-        """The next value may be `reach` times the range so far away, and always `least`."""
+    def of(
+        cls, values: Array, reach: float, least: float = 0.0, log_reach: float = 0.0
+    ) -> "Bounds":
+        """The next value may be `reach` times the range so far away, and always `least`.
+
+        Concentrations and intensities spread by factors. So in a column with no negative values it
+        may also be `log_reach` times the range away in logarithms.
+        """
         values = np.where(is_code(values), np.nan, values)
-        lowest, low = -_upper(-values, reach, least)
-        highest, high = _upper(values, reach, least)
+        lowest, low = -_upper(-values, reach, least, log_reach)
+        highest, high = _upper(values, reach, least, log_reach)
         span = highest - lowest
         codes = [np.where(lowest >= 0, 0, lowest - span), highest + span]
         return cls(np.array([low, high]), np.array(codes))
@@ -43,12 +48,14 @@ class Bounds:
         return Bounds(np.full_like(self.values, np.nan), self.codes)
 
 
+@np.errstate(over="ignore")
 def is_code(values: Array) -> Mask:
     # Codes that were stored in single precision are a little off.
     return np.isin(np.round(values, 2), MISSING_VALUE_CODES)
 
 
-def _upper(values: Array, reach: float, least: float) -> Array:
+@np.errstate(over="ignore")
+def _upper(values: Array, reach: float, least: float, log_reach: float) -> Array:
     """By column, the highest value before any gap, and the bound."""
     ordered, known = np.sort(values, axis=0), np.count_nonzero(~np.isnan(values), axis=0)
     tail = np.maximum(1, (_TAIL * known).astype(np.intp))
@@ -59,10 +66,9 @@ def _upper(values: Array, reach: float, least: float) -> Array:
     tops = at(known - 1 - tail + np.arange(tail.max() + 1)[:, None])
     bottom, middle = at(tail)[0], at(known // 2)[0]
     bounds = tops + np.maximum(reach * (tops - bottom), least)
-    # Concentrations and intensities spread by factors, so their gap must be one of logarithms too.
-    skewed = (ordered[0] >= 0) & (tops[0] - middle > _SKEWED * (middle - bottom))
     smallest = np.fmax(bottom, np.min(ordered, axis=0, where=ordered > 0, initial=np.inf))
-    bounds = np.where(skewed, np.maximum(bounds, tops**2 / smallest), bounds)
+    factor = np.maximum(tops / smallest, 1) ** log_reach
+    bounds = np.where(ordered[0] >= 0, np.maximum(bounds, tops * factor), bounds)
     # A column that is mostly one value, such as an indicator or a count, has no scale to go by.
     bounds[:, (known < 8) | ((least == 0) & ((middle == bottom) | (middle == tops[0])))] = np.inf
     gap = np.vstack([tops[1:] > bounds[:-1], np.ones(len(known), dtype=bool)]).argmax(axis=0)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from plsflow.solvers.arrays import Array, Mask, reciprocal
-from plsflow.validation.screen.bounds import Bounds
+from plsflow.validation.screen.bounds import Bounds, is_code
 
 _REACH = 8.0
+_ALLOWANCE = 5.0
 _FEWEST_POINTS = 10
 _LEAST_FACTOR = 5.0
 # Errors are rare. Where more rows than this look wild, the data are like that.
@@ -24,11 +25,13 @@ class PredictorCheck:
 
     @classmethod
     def learn(cls, X: Array, spectral: bool) -> "PredictorCheck":
-        cells = Bounds.of(X, _REACH)
+        # Among many columns of few rows, chance opens wide gaps.
+        cells = Bounds.of(X, _REACH, log_reach=1 + _ALLOWANCE * np.log(X.shape[1]) / len(X))
         if cells.exceeded(X).any(axis=1).sum() > max(2, _MOST_WILD * len(X)):
             cells = cells.for_codes_only()
-        ordered, known = np.sort(X, axis=0), np.count_nonzero(~np.isnan(X), axis=0)
-        typical = np.nan_to_num(ordered[known // 2, np.arange(len(known))])
+        ordered = np.sort(np.where(is_code(X), np.nan, X), axis=0)
+        middle = np.count_nonzero(~np.isnan(ordered), axis=0) // 2
+        typical = np.nan_to_num(ordered[middle, np.arange(len(middle))])
         curves = spectral and X.shape[1] >= _FEWEST_POINTS
         shapes = Bounds.of(_shapes(X), 1.0, np.log(_LEAST_FACTOR)) if curves else None
         return cls(cells, shapes, typical)

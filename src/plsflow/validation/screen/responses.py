@@ -16,6 +16,7 @@ from plsflow.validation.screen.ridge import Ridge
 _SUSPECT, _LARGE, _ENORMOUS = 4.0, 5.0, 25.0
 _PUT_RIGHT = _UNUSUAL = 3.0
 _SLIPS = 10.0 ** np.array([-3, -2, -1, 1, 2, 3])
+_SKEWED = 2.0
 _MOST_SUSPECTS = 0.05
 # A model that explains less than this cannot tell an error from a long tail.
 _TELLING_Q2 = 0.5
@@ -35,7 +36,9 @@ class ResponseCheck:
 
     @classmethod
     def learn(cls, views: list[Array], y: Array, autoscale: bool) -> "ResponseCheck":
-        bounds = Bounds.of(y[:, None], reach=0.5)
+        low, middle, high = np.quantile(y, [0.1, 0.5, 0.9])
+        skewed = high - middle > _SKEWED * (middle - low)
+        bounds = Bounds.of(y[:, None], reach=0.5, log_reach=float(skewed))
 
         def without(suspects: Mask) -> tuple["ResponseCheck", Array]:
             """The check, and every row's held-out residual."""
