@@ -33,8 +33,10 @@ def main(
             shards,
         )
     models = ModelOptions.parse(job.settings["models"])
-    found, chosen = select(
+    found, chosen, average = select(
         load(data), Splits.load(splits), recipes, models, job.settings["choice"], job.seed
     )
     job.save(found, results)
     job.save(chosen, model)
+    if average is not None:
+        job.save(average, model.with_name("average.nc"))

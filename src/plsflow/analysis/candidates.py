@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -10,8 +10,10 @@ import xarray as xr
 
 from plsflow.analysis.options import ModelOptions
 from plsflow.analysis.samples import Samples
+from plsflow.analysis.training import is_streamed
 from plsflow.analysis.variants import Variant, imputing
 from plsflow.labels import Labels
+from plsflow.metadata import facts
 from plsflow.methods import METHODS, every_method
 from plsflow.methods.interface import Method, Params, Size
 from plsflow.methods.mean import MEAN, NO_COMPONENTS
@@ -41,34 +43,43 @@ class VariantGrid:
     scores: xr.DataArray | None
     freedom: int
 
+    def by_method(self, options: ModelOptions) -> list[list[Candidate]]:
+        return [
+            [
+                Candidate(self.chain, method, own, self._eligible(method, own, options))
+                for own in grid
+            ]
+            for method, grid in self.grids.items()
+        ]
+
     def candidates(self, options: ModelOptions) -> list[Candidate]:
-        """A fixed count rules out the others, and any method without components if it can."""
-        found = []
-        for method, grid in self.grids.items():
-            counted = method.has_components or len(self.grids) == 1
-            for params in grid:
-                fixed = counted and params.components == grid[-1].components
-                # A model that fits every row exactly can show no outlier, so it must be asked for.
-                exact = (
-                    not (method.has_components or options.methods)
-                    and params.complexity >= self.freedom
-                )
-                eligible = (fixed or not options.components) and not exact
-                found.append(Candidate(self.chain, method, params, eligible))
-        return found
+        return [candidate for own in self.by_method(options) for candidate in own]
+
+    def _eligible(self, method: Method, params: Params, options: ModelOptions) -> bool:
+        if not (method.has_components or options.methods) and params.complexity >= self.freedom:
+            # A model that fits every row exactly can show no outlier, so it must be asked for.
+            return False
+        # A fixed count rules out the others, and any method without components if it can.
+        counted = method.has_components or len(self.grids) == 1
+        fixed = counted and params.components == self.grids[method][-1].components
+        return fixed or not options.components
 
 
 def the_mean(options: ModelOptions) -> Candidate:
     return Candidate(Chain(), MEAN, NO_COMPONENTS, eligible=not options.components)
 
 
-def methods_for(samples: Samples, options: ModelOptions) -> list[Method]:
+def methods_for(samples: Samples, options: ModelOptions, first: bool) -> list[Method]:
+    """By default the last is PLS of each response alone. The others seldom beat it and cost far
+    more, so they are tried on a recipe's `first` variant only."""
     names, numeric = options.methods or ["mlr", "pcr", "pls"], samples.numeric_responses
     if not options.methods and numeric.shape[1] > 1:
         # A joint model trains only on samples that have every response.
         mostly_complete = np.mean(~np.isnan(numeric).any(axis=1)) >= 0.3
         names = ["mlr", "pcr", *(["pls"] if mostly_complete else []), "pls1"]
-    return [METHODS[name] for name in dict.fromkeys(names)]
+    return [
+        METHODS[name] for name in dict.fromkeys(names if first or options.methods else names[-1:])
+    ]
 
 
 def variant_grids(
@@ -78,17 +89,25 @@ def variant_grids(
         return []
     found, widest = [], max(own.width for own in samples.response_sets)
     freedom = samples.distinct_rows - 1
+    free_hand = facts(preprocessed.dataset)["auto"] and not (options.methods or options.components)
+    tries_log = free_hand and not is_streamed(samples) and any(samples.skewed)
     for number, variant in enumerate(Variant.all_in(preprocessed)):
         decomposition = svd.children[f"variant_{number}"].to_dataset(inherit=False)
         rank = int(decomposition["rank"].values)
-        most = max(1, min(options.components or options.max_components, rank))
-        size = Size(len(samples.train), rank, widest, most)
+        if not facts(decomposition)["whole_rank"]:
+            rank = min(freedom, len(variant.rows.axis))
+        most = max(1, min(options.most_components(len(samples.train)), rank))
+        size = Size(len(samples.train), rank, widest, most, bool(variant.chain.tail.steps))
         by_chain: dict[Chain, dict[Method, list[Params]]] = {}
-        for method in methods_for(samples, options):
+        methods = methods_for(samples, options, first=not number)
+        for method in methods:
             needs_filling = variant.rows.gaps and (variant.chain.selects or not method.takes_gaps)
             chain = imputing(variant.chain) if needs_filling else variant.chain
-            by_chain.setdefault(chain, {})[method] = method.grid(size)
-        scores = decomposition.get("scores")
+            grid = method.grid(size)
+            if tries_log and method is methods[-1]:
+                grid += [replace(params, log=True) for params in grid]
+            by_chain.setdefault(chain, {})[method] = grid
+        scores = decomposition["scores"] if facts(decomposition)["stands_in"] else None
         found += [
             VariantGrid(chain, variant, grids, scores, freedom) for chain, grids in by_chain.items()
         ]
@@ -104,6 +123,7 @@ class CandidateList(Record):
     components: Annotated[Index, Dims("candidate")]
     complexity: Annotated[Array, Dims("candidate")]
     options: Annotated[Labels, Dims("candidate")]
+    log: Annotated[Mask, Dims("candidate")]
     eligible: Annotated[Mask, Dims("candidate")]
 
     @classmethod
@@ -118,6 +138,7 @@ class CandidateList(Record):
             np.array([-1 if own.components is None else own.components for own in params]),
             np.array([own.complexity for own in params], dtype=float),
             np.array([json.dumps(dict(own.options)) for own in params]),
+            np.array([own.log for own in params]),
             np.array([own.eligible for own in candidates]),
         )
 
@@ -125,7 +146,9 @@ class CandidateList(Record):
         methods = every_method()
         for k, count in enumerate(self.components.tolist()):
             options = tuple(json.loads(self.options[k]).items())
-            params = Params(None if count < 0 else count, float(self.complexity[k]), options)
+            params = Params(
+                None if count < 0 else count, float(self.complexity[k]), options, bool(self.log[k])
+            )
             yield Candidate(
                 self.chains[self.chain[k]], methods[self.method[k]], params, bool(self.eligible[k])
             )

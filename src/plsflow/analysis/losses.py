@@ -9,7 +9,7 @@ import xarray as xr
 
 from plsflow.analysis.candidates import CandidateList
 from plsflow.labels import Labels
-from plsflow.records import Coordinate, Dims, Record
+from plsflow.records import Apart, Coordinate, Dims, Record
 from plsflow.solvers.arrays import Array, Index
 
 Responses = Annotated[Labels, Coordinate("response")]
@@ -24,10 +24,24 @@ class TrainingErrors(Record):
     squares: Annotated[Array, Dims("candidate", "response")]
 
 
+class Families(Record):
+    """What the average needs of each family: one method on one recipe.
+
+    `blended` holds each outer fold's predictions by the family's own weighted settings. Its
+    columns are those of one response set after another.
+    """
+
+    candidates: CandidateList
+    family: Annotated[Index, Dims("setting")]
+    scores: Annotated[Array, Dims("setting", "response", "level")]
+    blended: Annotated[Array, Dims("family", "column", "sample")]
+
+
 class HeldOutLosses(Record):
     """Sums over held-out rows, averaged over the repeats, at each level of nesting.
 
     `loss` (candidate, response, level, block) is large, and is read one response at a time.
+    `independent` counts the samples with replicates as one.
     """
 
     responses: Responses
@@ -35,19 +49,33 @@ class HeldOutLosses(Record):
     loss: xr.Variable
     press: Annotated[Array, Dims("candidate", "response", "level")]
     residual_sum: Annotated[Array, Dims("candidate", "response", "level")]
+    absolute_sum: Annotated[Array, Dims("candidate", "response", "level")]
     count: Annotated[Array, Dims("response", "level", "block")]
+    independent: Annotated[Array, Dims("response", "level")]
+    families: Annotated[Families | None, Apart()]
 
     @classmethod
     def none(cls, responses: Labels) -> "HeldOutLosses":
         """Where nothing could be held out."""
         sums, count = np.empty((0, len(responses), 0)), np.empty((len(responses), 0, 0))
-        return cls(responses, np.arange(0), xr.Variable((), np.nan), sums, sums, count)
+        return cls(
+            responses,
+            np.arange(0),
+            xr.Variable((), np.nan),
+            sums,
+            sums,
+            sums,
+            count,
+            count.sum(axis=2),
+            None,
+        )
 
 
 class ShuffledLosses(Record):
-    """The lowest mean loss over the candidates, for each shuffle of one shard."""
+    """The statistic of the permutation test: of the real responses, and of a shard's shuffles."""
 
     responses: Responses
+    real_loss: Annotated[Array, Dims("response")]
     lowest_loss: Annotated[Array, Dims("shuffle", "response")]
 
 

@@ -9,8 +9,8 @@ from plsflow.methods import METHODS
 from plsflow.preprocessing.recipes import variants
 from plsflow.settings import OneOrMore, Settings
 
-Rule = Literal["simplest", "minimum", "onesigma", "randomisation", "wold_q2"]
-DEFAULT_RULE: Rule = "simplest"
+Rule = Literal["penalised", "simplest", "minimum", "onesigma", "randomisation", "wold_q2"]
+DEFAULT_RULE: Rule = "penalised"
 
 
 def _checked_recipe(written: Any) -> Any:
@@ -34,13 +34,18 @@ MethodName = Annotated[
 
 class ModelOptions(Settings):
     methods: Annotated[OneOrMore[MethodName], Field(min_length=1)] | None = None
-    """The methods to try. By default mlr, pcr and pls, and with several responses pls1 as well."""
-    max_components: int = Field(20, ge=1, le=500)
-    """The most components to try."""
+    """The methods to try. By default PLS, and on each recipe's first variant MLR and PCR too."""
+    max_components: int | None = Field(None, ge=1, le=500)
+    """The most components to try. By default 20, and one more for every 15 samples, up to 40."""
     components: int | None = Field(None, ge=1, le=500)
     """Use this many components, and choose only the recipe and the method."""
     scale_y: bool = True
     """Autoscale the responses of a joint model."""
+    average: bool = True
+    """Also deliver a weighted average of linear, kernel and local models."""
+
+    def most_components(self, samples: int) -> int:
+        return self.components or self.max_components or min(20 + samples // 15, 40)
 
 
 class FoldOptions(Settings):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from plsflow.analysis.candidates import Candidate, CandidateList
-from plsflow.analysis.losses import RecipeScores
+from plsflow.analysis.losses import HeldOutLosses, RecipeScores
 from plsflow.methods import every_method
 from plsflow.solvers.arrays import Array, Index
 
@@ -15,19 +15,25 @@ class CandidateTable:
     """Fewer components are simpler. Among equals come fewer steps, then the plainer method.
 
     So the mean comes first. A `family` is one chain and method with the same options. `listed`
-    gives each candidate's place in the config's order.
+    gives each candidate's place in the config's order. Only with `log` are there candidates for
+    the response's logarithm.
     """
 
-    def __init__(self, recipes: Mapping[str, RecipeScores]) -> None:
+    def __init__(self, recipes: Mapping[str, RecipeScores], log: bool) -> None:
         self.recipes, plainness = recipes, list(every_method())
         offered = [(name, c) for name, own in recipes.items() for c in own.training.candidates]
         first: dict[object, int] = {}
         for place, (_, own) in enumerate(offered):
-            first.setdefault((own.chain, own.method.name, own.params), place)
+            if log or not own.params.log:
+                first.setdefault((own.chain, own.method.name, own.params), place)
 
         def simplicity(place: int) -> tuple[float, int, int]:
             own = offered[place][1]
-            return own.params.complexity, len(own.chain.steps), plainness.index(own.method.name)
+            return (
+                own.params.complexity,
+                len(own.chain.steps) + own.params.log,
+                plainness.index(own.method.name),
+            )
 
         self.listed: Index = np.array(sorted(first.values(), key=simplicity))
         self.recipe_names = [offered[place][0] for place in self.listed]
@@ -35,8 +41,13 @@ class CandidateTable:
         self.columns = CandidateList.of(self.candidates)
         self.eligible = self.columns.eligible
         families: dict[object, int] = {}
-        keys = ((own.chain, own.method.name, own.params.options) for own in self.candidates)
+        keys = ((own.chain, own.method.name, own.params.label) for own in self.candidates)
         self.family: Index = np.array([families.setdefault(key, len(families)) for key in keys])
+
+    @property
+    def shared(self) -> HeldOutLosses:
+        """For the levels and counts, which are the same in every recipe."""
+        return next(iter(self.recipes.values())).held_out
 
     def gather(self, values: Callable[[RecipeScores], Any]) -> Array:
         """From each recipe's array over its own candidates."""
@@ -51,11 +62,14 @@ class CandidateTable:
         """Its family, by rising count of components."""
         return np.flatnonzero(self.family == self.family[candidate])
 
-    def lowest_shuffled(self, response: int) -> Array:
-        """For each shuffle, the lowest mean loss over all recipes."""
-        by_recipe = [
-            np.concatenate([[], *(shard.lowest_loss[:, response] for shard in own.shuffled)])
-            for own in self.recipes.values()
+    def test_statistics(self, response: int) -> tuple[float, Array]:
+        """The lowest over all recipes: for the real response, and for each shuffle."""
+        by_recipe = [own.shuffled for own in self.recipes.values()]
+        real = min(
+            (own.real_loss[response] for shards in by_recipe for own in shards), default=np.nan
+        )
+        shuffled = [
+            np.concatenate([[], *(own.lowest_loss[:, response] for own in shards)])
+            for shards in by_recipe
         ]
-        lowest: Array = np.min(by_recipe, axis=0)
-        return lowest
+        return float(real), np.min(shuffled, axis=0)

@@ -13,6 +13,7 @@ from plsflow.analysis.stored import StoredRows
 from plsflow.labelling import axis_of
 from plsflow.labels import plain
 from plsflow.metadata import facts
+from plsflow.methods.logarithm import is_skewed
 from plsflow.models.responses import Responses
 from plsflow.models.units import linked
 from plsflow.solvers.arrays import Array, Index, Mask
@@ -77,6 +78,21 @@ class Samples:
 
     def set_of(self, place: int) -> ResponseSet:
         return next(own for own in self.response_sets if place in own.places)
+
+    def columns_of(self, place: int) -> slice:
+        """Among the columns of one response set after another."""
+        own = self.set_of(place)
+        before = sum(other.width for other in self.response_sets[: self.response_sets.index(own)])
+        return slice(before + own.columns(place).start, before + own.columns(place).stop)
+
+    @cached_property
+    def skewed(self) -> list[bool]:
+        """For each response, whether its logarithm is worth a try."""
+        known = ~np.isnan(self.Y.T) & (self.weights > 0)
+        return [
+            name not in self.facts.get("classes", {}) and is_skewed(y[rows])
+            for name, y, rows in zip(self.names, self.Y.T, known, strict=True)
+        ]
 
     @cached_property
     def distinct_rows(self) -> int:

@@ -1,9 +1,9 @@
 """Sum every candidate's errors over cells of rows. Fitting and cross-validation both do that."""
 
 import logging
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
 from typing import TypeVar
 
 import numpy as np
@@ -29,28 +29,74 @@ _SIDE_BY_SIDE_CELLS = range(100_000, 6_000_000)
 
 @dataclass(frozen=True)
 class Tally:
-    """Folds, and the cells into which their evaluated rows are summed. A row may be in several."""
+    """Folds, and the cells (level, block) into which their evaluated rows are summed.
+
+    A row may be in several. `final` and `kept` are as in `errors`.
+    """
 
     folds: Folds
     entries: Index
     starts: Index
     filled: Index
-    size: int
+    shape: tuple[int, int]
     final: Index | None = None
+    kept: Index | None = None
 
     @classmethod
-    def of(cls, folds: Folds, entries: Index, cells: Index, size: int) -> "Tally":
+    def of(cls, folds: Folds, entries: Index, cells: Index, shape: tuple[int, int]) -> "Tally":
         order = np.argsort(cells, kind="stable")
         filled, starts = np.unique(cells[order], return_index=True)
-        return cls(folds, entries[order], starts, filled, size)
+        return cls(folds, entries[order], starts, filled, shape)
 
     def sums(self, values: Array) -> Array:
-        """From (..., evaluated row) to (..., cell)."""
-        sums = np.zeros((*values.shape[:-1], self.size))
+        """From (..., evaluated row) to (..., level, block)."""
+        sums = np.zeros((*values.shape[:-1], math.prod(self.shape)))
         sums[..., self.filled] = np.add.reduceat(
             values.take(self.entries, axis=-1), self.starts, axis=-1
         )
-        return sums
+        return sums.reshape(*values.shape[:-1], *self.shape)
+
+
+@dataclass(frozen=True)
+class Sums:
+    """`Errors` as (candidate, response, level), and the loss by block as well."""
+
+    loss: Array
+    squares: Array
+    residuals: Array
+    absolute: Array
+    kept: Array | None = None
+
+    @classmethod
+    def of(cls, found: Errors, tally: Tally) -> "Sums":
+        loss = tally.sums(found.loss)
+        squares = loss if found.squares is found.loss else tally.sums(found.squares)
+        residuals, absolute = tally.sums(found.residuals), tally.sums(found.absolute)
+        return cls(
+            loss, squares.sum(axis=-1), residuals.sum(axis=-1), absolute.sum(axis=-1), found.kept
+        )
+
+    @property
+    def arrays(self) -> list[Array]:
+        return [self.loss, self.squares, self.residuals, self.absolute]
+
+    @classmethod
+    def joined(cls, samples: Samples, by_set: Sequence[Sequence["Sums"]]) -> "Sums":
+        """From each response set's sums for each method."""
+        stacked = [zip(*(own.arrays for own in parts), strict=True) for parts in by_set]
+        kinds = zip(*stacked, strict=True)
+        return cls(*(in_response_order(samples, [*map(np.concatenate, kind)]) for kind in kinds))
+
+    def plus(self, other: "Sums") -> "Sums":
+        return Sums(*map(np.add, self.arrays, other.arrays))
+
+
+def in_response_order(samples: Samples, by_set: Sequence[Array]) -> Array:
+    """Join each response set's array along the second axis."""
+    if len(by_set) == 1:
+        return by_set[0]
+    order = np.argsort([place for own in samples.response_sets for place in own.places])
+    return np.concatenate(by_set, axis=1)[:, order]
 
 
 def for_each(
@@ -81,33 +127,20 @@ def search_of(
     return Search(tail, grid.grids, options.scale_y, scores), training
 
 
-def score(
+def score_grid(
     samples: Samples,
-    grids: list[VariantGrid],
+    own: ResponseSet,
+    grid: VariantGrid,
     options: ModelOptions,
     labellings: Sequence[Index],
-    tally_for: Callable[[Index, Array], Tally],
-    doing: str,
-) -> Errors:
-    """Sums as (candidate, response, cell), the mean first.
-
-    `tally_for` takes the rows' origins and weights. No labelling may differ within a cell or fold.
-    """
-    uncondensed = cache(lambda: tally_for(np.arange(len(samples.Y)), samples.weights))
-
-    def summed(own: ResponseSet, grid: VariantGrid) -> list[list[Array]]:
-        search, training = search_of(grid, samples, own.responses(samples.Y), labellings, options)
-        data, sums = training.data, []
-        tally = tally_for(training.origin, data.weights) if training.condensed else uncondensed()
-        for found in errors(search, data, own.width, tally.folds, grid is grids[0], tally.final):
-            loss = tally.sums(found.loss)
-            squares = loss if found.squares is found.loss else tally.sums(found.squares)
-            sums.append([loss, squares, tally.sums(found.residuals)])
-        return sums
-
-    parts = []
-    for own in samples.response_sets:
-        sums = [method for grid in for_each(grids, partial(summed, own), doing) for method in grid]
-        parts.append([np.concatenate(kind) for kind in zip(*sums, strict=True)])
-    order = np.argsort([place for own in samples.response_sets for place in own.places])
-    return Errors(*(np.concatenate(kind, axis=1)[:, order] for kind in zip(*parts, strict=True)))
+    tally_for: Callable[[TrainingSet], Tally],
+    mean: bool,
+    classify: bool = True,
+) -> list[Sums]:
+    """For the `mean` if asked, then for each method. No labelling may differ in a cell or fold."""
+    search, training = search_of(grid, samples, own.responses(samples.Y), labellings, options)
+    tally = tally_for(training)
+    found = errors(
+        search, training.data, own.width, tally.folds, mean, classify, tally.final, tally.kept
+    )
+    return [Sums.of(method, tally) for method in found]

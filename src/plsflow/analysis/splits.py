@@ -49,6 +49,12 @@ class Splits(Record):
     def outer(self) -> Partition:
         return Partition(self.outer_fold, self.forward)
 
+    @property
+    def judging_level(self) -> Index:
+        """For each row, the level whose choice predicts it. Without nesting that is the final."""
+        nested = (self.outer_fold >= self.forward) & self.levels.any()
+        return np.where(nested, self.outer_fold + 1, 0)
+
     def refitted(self, level: int) -> Index:
         """The level's first partition or, if its folds are too many, the outer folds in it."""
         labels: Index = self.partitions[np.argmax(self.levels == level)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import xarray as xr
@@ -17,13 +18,18 @@ _NO_STEPS = Chain()
 
 @dataclass(frozen=True)
 class StoredRows:
-    """The rows of X that `index` numbers, in rising order."""
+    """The rows of X that `index` numbers, in rising order. `pending` steps are done on reading."""
 
     X: xr.DataArray
     index: Index
     samples: Labels
-    axis: Axis
+    stored_axis: Axis
     gaps: bool
+    pending: Chain = _NO_STEPS
+
+    @cached_property
+    def axis(self) -> Axis:
+        return self.pending.axis_after(self.stored_axis)
 
     def blocks(self, head: Chain = _NO_STEPS) -> Iterator[Table]:
         for span in row_spans(self.X):
@@ -32,7 +38,8 @@ class StoredRows:
                 values = self.X.variable[span].values
                 if last - first < len(values):
                     values = values[self.index[first:last] - span.start]
-                yield head.apply(Table(values, self.samples[first:last], self.axis, self.gaps))
+                stored = Table(values, self.samples[first:last], self.stored_axis, self.gaps)
+                yield head.apply(self.pending.apply(stored))
 
     def whole(self, head: Chain = _NO_STEPS) -> Table:
         axis, start, gaps = head.axis_after(self.axis), 0, False

@@ -44,6 +44,11 @@ def training_set(
     return TrainingSet.of(Data(rows.whole(chain.head), responses, weights, units))
 
 
+def is_streamed(samples: Samples) -> bool:
+    """Whether the table is tall enough that its rows may be condensed."""
+    return len(samples.train) >= FEWEST_TO_CONDENSE
+
+
 def unsupervised_set(rows: StoredRows, chain: Chain, weights: Array) -> TrainingSet:
     """With no responses and no folds."""
     count = len(weights)

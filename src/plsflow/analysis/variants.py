@@ -1,6 +1,8 @@
 """A recipe's variants: the chains of steps that its grid spans, each with its preprocessed rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -14,6 +16,9 @@ from plsflow.preprocessing.columns import Impute
 from plsflow.preprocessing.recipes import one_chain
 from plsflow.preprocessing.regridding import Interpolate
 
+# The principal components that every variant keeps.
+LEADING_COMPONENTS = 60
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -23,15 +28,24 @@ class Variant:
     rows: StoredRows
 
     @classmethod
+    def of(cls, preprocessed: xr.DataTree, head: str, steps: Any) -> "Variant":
+        group, chain = preprocessed.children[head].to_dataset(inherit=False), one_chain(steps)
+        samples, known = plain(preprocessed["sample"].values), facts(group)
+        pending = Chain(chain.head.steps[len(known["steps"]) :])
+        index = np.arange(len(samples))
+        return cls(
+            chain, StoredRows(group["X"], index, samples, axis_of(group), known["gaps"], pending)
+        )
+
+    @classmethod
     def all_in(cls, preprocessed: xr.DataTree) -> list["Variant"]:
-        known, samples = facts(preprocessed.dataset), plain(preprocessed["sample"].values)
-        heads = {}
-        for name, node in preprocessed.children.items():
-            group = node.to_dataset(inherit=False)
-            heads[name] = StoredRows(
-                group["X"], np.arange(len(samples)), samples, axis_of(group), facts(group)["gaps"]
-            )
-        return [cls(one_chain(steps), heads[head]) for head, steps in known["variants"]]
+        return [cls.of(preprocessed, *own) for own in facts(preprocessed.dataset)["variants"]]
+
+    @classmethod
+    def for_kernels(cls, preprocessed: xr.DataTree) -> list[tuple["Variant", Sequence[float]]]:
+        """Those that `auto` names for the average's kernels, each with its gammas."""
+        listed = facts(preprocessed.dataset)["kernels"]
+        return [(cls.of(preprocessed, head, steps), [gamma]) for head, steps, gamma in listed]
 
 
 def imputing(chain: Chain) -> Chain:

@@ -72,9 +72,9 @@ def _analyse(
             validate(data, splits, preprocessed, svd, analysis),
             [permute(data, splits, preprocessed, svd, analysis, seed, shuffles)],
         )
-    results, model = select(data, splits, scores, analysis, analysis.choice, seed)
+    results, model, average = select(data, splits, scores, analysis, analysis.choice, seed)
     if validation.bootstrap and results.responses:
         draws = bootstrap(data, splits, model, seed, range(validation.bootstrap))
         results = add_intervals(results, [draws])
     model.encoding["trained"] = partial(with_training_data, Samples(data), model)
-    return Calibration(results, model, splits, name, config, inputs, analysis.report)
+    return Calibration(results, model, average, splits, name, config, inputs, analysis.report)

@@ -31,13 +31,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Calibration:
-    """`model` is for `predict`, `diagnose` and `save`. `results` holds all that the report draws.
+    """`model` and `average` are for `predict` and `save`, and `model` for `diagnose` too.
 
-    `new_samples` has the predictions of each file under the key `predict`.
+    `results` holds all that the report draws, and `new_samples` the predictions of each file under
+    the key `predict`.
     """
 
     results: Results
     model: xr.DataTree
+    average: xr.DataTree | None
     splits: Splits
     name: str
     config: dict[str, Any]
@@ -78,7 +80,7 @@ class Calibration:
         return plot(self.results, self.options, key, response, ax)
 
     def write(self, folder: str | PathLike[str]) -> None:
-        """Write the report, the model and the tables, as a run does."""
+        """Write the report, the models and the tables, as a run does."""
         folder = Path(folder).expanduser()
         provenance = {
             "versions": software("report"),
@@ -87,6 +89,8 @@ class Calibration:
         }
         write_report(self.results, folder, self.name, self.config, provenance, self.options)
         storage.save(self.model, folder / "model.nc", provenance)
+        if self.average is not None:
+            storage.save(self.average, folder / "average.nc", provenance)
         for name, predictions in self.new_samples.items():
             with storage.replacing(folder / "new_samples" / f"{folder_name(name)}.csv") as path:
                 write_predictions(predictions, path)

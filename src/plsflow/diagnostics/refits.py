@@ -62,7 +62,7 @@ def limits(
     """If no rows could be held out, the domain comes from their fit, and there is no interval."""
     reference, weights = target.reference(training.Y), training.weights
     found = held or Measures.joined(map(pipeline.measure, training.blocks(np.arange(len(weights)))))
-    residuals = reference - found.predicted[:, 0]
+    residuals = pipeline.on_model_scale(reference) - pipeline.on_model_scale(found.predicted[:, 0])
     if held is None or pipeline.centroids is not None:
         residuals[:] = np.nan
     rows, samples = ~np.isnan(found.t2) & (weights > 0), float(weights[~np.isnan(reference)].sum())
@@ -71,7 +71,8 @@ def limits(
     if pipeline.centroids is None:
         known = reference[target.shaping_rows(training.Y, weights)]
         # A sample at the very end of the range is predicted beyond it half of the time.
-        slack = np.fmax(intervals.margin, _RANGE_SLACK * np.ptp(known)) + 1e-9 * np.abs(known).max()
+        margin = intervals.margin * (known.max() if target.plan.params.log else 1)
+        slack = np.fmax(margin, _RANGE_SLACK * np.ptp(known)) + 1e-9 * np.abs(known).max()
         domain = replace(domain, y_border=np.array([known.min() - slack, known.max() + slack]))
     return domain, intervals
 

@@ -65,8 +65,11 @@ def training_diagnostics(
     """With the studentised residuals, which classes lack. `measures` are of the real rows."""
     from scipy.special import stdtrit
 
-    reference, weights = target.reference(training.Y), training.weights
-    known, residuals = ~np.isnan(reference), reference - measures.predicted[:, -1]
+    reference, weights = pipeline.on_model_scale(target.reference(training.Y)), training.weights
+    known, residuals = (
+        ~np.isnan(reference),
+        reference - pipeline.on_model_scale(measures.predicted[:, -1]),
+    )
     diagnostics = sample_diagnostics(pipeline, training.within(known), measures, weights * known)
     freedom = weights[known].sum() - len(pipeline.space.score_sd) - 1
     studentised, limit = np.full(len(residuals), np.nan), np.full(len(LEVELS), np.nan)

@@ -3,8 +3,11 @@
 from typing import Any
 
 from plsflow.errors import InputError, suggestion
+from plsflow.methods.average import AVERAGE
 from plsflow.methods.interface import Method
+from plsflow.methods.kernel import KERNEL, KERNEL_ON_SCORES
 from plsflow.methods.linear import LinearMethod
+from plsflow.methods.local import LOCAL
 from plsflow.methods.mean import MEAN
 from plsflow.solvers import canonical, mlr, nipals, opls, pcr, pls
 
@@ -22,6 +25,9 @@ _ALL: list[Method] = [
     LinearMethod(
         "pls_canonical", "canonical PLS", canonical.solve, None, joint=True, deflates_y=True
     ),
+    LOCAL,
+    KERNEL,
+    KERNEL_ON_SCORES,
 ]
 METHODS = {method.name: method for method in _ALL}
 
@@ -34,5 +40,5 @@ def method_named(name: Any) -> Method:
 
 
 def every_method() -> dict[str, Method]:
-    """With the mean, which competes in every search."""
-    return {MEAN.name: MEAN} | METHODS
+    """With the mean, which competes in every search, and the average."""
+    return {MEAN.name: MEAN} | METHODS | {AVERAGE.name: AVERAGE}

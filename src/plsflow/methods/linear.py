@@ -6,7 +6,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from plsflow.methods.interface import Method, Params, Regressor, Size
+from plsflow.methods.interface import Blend, Method, Params, Regressor, Size
+from plsflow.methods.logarithm import from_log, to_log
 from plsflow.methods.space import LatentSpace
 from plsflow.solvers import engine
 from plsflow.solvers.arrays import Array, reciprocal
@@ -40,6 +41,9 @@ class Linear(Regressor):
             gappy = np.isnan(X).any(axis=1)
             predicted[gappy] = self.gap_space.project(X[gappy], gaps=True)[0] @ self.gap_slopes
         return predicted + self.y_mean
+
+    def sensitivity(self, X: Array) -> Array:
+        return np.asarray(np.linalg.norm(self.coefficients, axis=1))
 
     def columns(self, columns: slice) -> "Linear":
         slopes = None if self.gap_slopes is None else self.gap_slopes[:, columns]
@@ -89,11 +93,36 @@ class LinearMethod(Method):
         coefficients = in_data_units(solution.coefficients[-1], training)
         return Solved(coefficients, training.x.mean, training.y.mean, space, slopes, solution)
 
+    def blend(self, training: Training, blend: Blend) -> Linear:
+        """One equation, from one fit with the largest count."""
+        counts = [params.components or 1 for params, _ in blend]
+        fullest = self.fit(training, blend[np.argmax(counts)][0])
+        shares = np.bincount(counts, [share for _, share in blend])[1:]
+        coefficients = in_data_units(
+            np.tensordot(shares, fullest.solution.coefficients, 1), training
+        )
+        if (slopes := fullest.gap_slopes) is not None:
+            # A component counts in every model that has it.
+            slopes = slopes * np.cumsum(shares[::-1])[::-1][: len(slopes), None]
+        return Linear(coefficients, fullest.x_mean, fullest.y_mean, fullest.gap_space, slopes)
+
     def space(self, training: Training, regressor: Regressor) -> LatentSpace:
         assert isinstance(regressor, Solved)
         return regressor.gap_space or _space_of(training, regressor.solution)
 
     def held_out(self, batch: engine.Batch, grid: Sequence[Params], gaps: bool) -> Array:
+        """Any settings with `log` come last."""
+        plain = [params for params in grid if not params.log]
+        parts = [self._by_count(batch, plain, gaps)] if plain else []
+        if logged := grid[len(plain) :]:
+            Z, folds = to_log(batch.y.raw), batch.folds
+            tops = [Z[folds.weights_of(fold) > 0].max(axis=0) for fold in range(len(folds))]
+            ceilings = np.repeat(np.transpose(tops), folds.evaluated.sizes, axis=1)
+            found = self._by_count(replace(batch, y=engine.Columns(Z)), logged, gaps)
+            parts.append(from_log(found, ceilings))
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def _by_count(self, batch: engine.Batch, grid: Sequence[Params], gaps: bool) -> Array:
         places = [(params.components or 1) - 1 for params in grid]
         by_count = engine.held_out(replace(batch, components=max(places) + 1), self.solver, gaps)
         return by_count if len(places) == len(by_count) else by_count[places]

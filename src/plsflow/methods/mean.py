@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from plsflow.methods.interface import Method, Params, Size
+from plsflow.methods.interface import Blend, Method, Params, Size
 from plsflow.methods.linear import Linear
 from plsflow.solvers.arrays import Array
 from plsflow.solvers.centring import Training
@@ -24,6 +24,9 @@ class Mean(Method):
     def fit(self, training: Training, params: Params) -> Linear:
         slopes = np.zeros((len(training.x.mean), len(training.y.mean)))
         return Linear(slopes, training.x.mean, training.y.mean, None, None)
+
+    def blend(self, training: Training, blend: Blend) -> Linear:
+        return self.fit(training, NO_COMPONENTS)
 
     def held_out(self, batch: Batch, grid: Sequence[Params], gaps: bool) -> Array:
         folds, y = batch.folds, Columns(np.nan_to_num(batch.y.raw))

@@ -46,6 +46,17 @@ def centroids(fitted: Array, indicators: Array, weights: Array) -> Array:
     return np.where(sizes > 0, members @ fitted * reciprocal(sizes), np.nan)
 
 
+def shifted_priors(indicators: Array, weights: Array) -> Array:
+    """Centroids by which a sample gets the class whose score most exceeds that class's share.
+
+    They need no fitted values, which a kernel would flatter.
+    """
+    members = np.nan_to_num(memberships(indicators))
+    shares = weights @ members / (weights @ members).sum()
+    centres = np.where(shares[:, None] > 0, shares + np.eye(len(shares)) - 1 / len(shares), np.nan)
+    return centres[:, -indicators.shape[1] :]
+
+
 def nearest(predicted: Array, centres: Array) -> Index:
     """The class whose centroid is nearest, which gives a large class no advantage."""
     distances = np.vecdot(centres, centres)[..., None, :] - 2 * predicted @ centres.mT

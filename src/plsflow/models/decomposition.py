@@ -39,14 +39,7 @@ def principal_components(
     `loadings` keeps only so many, over `leading`: all of them are as large as wide data.
     """
     weights = np.ones(len(table.values)) if weights is None else weights
-    table = chain.learn(table, weights)[0]
-    table.refuse_gaps(_GAP_MEND)
-    columns, rescale = centre(table.values, weights), chain.rescale(table.axis)
-    Z = columns.values if center else table.values
-    noise = rounding(columns.mean, columns.count)
-    if rescale:
-        multipliers = rescale(columns.sd)
-        Z, noise = np.multiply(Z, multipliers, out=columns.values), noise * multipliers
+    table, Z, noise = _centred_and_scaled(table, chain, weights, center)
     rooted = Z if (weights == 1).all() else Z * np.sqrt(weights)[:, None]
     if loadings and rooted is Z:
         values, Vt, scores = leading_svd(Z, loadings)
@@ -78,6 +71,47 @@ def principal_components(
         component=np.arange(1, len(values) + 1),
         sample=table.samples,
         variable=table.axis,
+    )
+
+
+def _centred_and_scaled(
+    table: Table, chain: Chain, weights: Array, center: bool = True
+) -> tuple[Table, Array, Array]:
+    """The table after the learned steps, Z, and the rounding of Z's columns."""
+    table = chain.learn(table, weights)[0]
+    table.refuse_gaps(_GAP_MEND)
+    columns, rescale = centre(table.values, weights), chain.rescale(table.axis)
+    Z = columns.values if center else table.values
+    noise = rounding(columns.mean, columns.count)
+    if rescale:
+        multipliers = rescale(columns.sd)
+        Z, noise = np.multiply(Z, multipliers, out=columns.values), noise * multipliers
+    return table, Z, noise
+
+
+def leading_components(table: Table, chain: Chain, count: int) -> xr.Dataset | None:
+    """The first singular values and scores, from the smaller Gram matrix, which is much quicker.
+
+    `rank` counts only those. None if the last would lose its digits that way.
+    """
+    from scipy.linalg import eigh
+
+    Z = _centred_and_scaled(table, chain, np.ones(len(table.values)))[1]
+    size, wide = min(Z.shape), len(Z) < Z.shape[1]
+    if size <= count + 1:
+        return None
+    squares, vectors = eigh(Z @ Z.T if wide else Z.T @ Z, subset_by_index=(size - count, size - 1))
+    if not squares[0] > 1e-12 * squares[-1]:
+        return None
+    values, vectors = np.sqrt(squares[::-1]), vectors[:, ::-1]
+    scores = vectors * values if wide else Z @ vectors
+    variables = {
+        "singular_values": (("component",), values),
+        "scores": (("sample", "component"), scores * fixed_signs(scores.T)),
+        "rank": ((), count),
+    }
+    return labelled(
+        variables, attributes(), component=np.arange(1, count + 1), sample=table.samples
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from plsflow.methods.interface import Regressor
+from plsflow.methods.logarithm import from_log
 from plsflow.methods.space import LatentSpace
 from plsflow.models import classes
 from plsflow.models.data import Data
@@ -50,8 +51,8 @@ class Projector:
     states: list[Array]
     space: LatentSpace
 
-    def predict(self, X: Array) -> Array:
-        return np.empty((len(X), 0))
+    def predict(self, table: Table, as_given: Table) -> Array:
+        return np.empty((len(table.values), 0))
 
     def project(self, table: Table) -> tuple[Array, Array]:
         """The scores, and the residuals of X."""
@@ -63,14 +64,15 @@ class Projector:
         space = self.space
 
         def block(rows: slice) -> Measures:
-            own = self.chain.apply(head.apply(table.rows(rows)), self.states)
+            given = table.rows(rows)
+            own = self.chain.apply(head.apply(given), self.states)
             if space.gap_weights is None:
                 own.refuse_gaps(_GAP_MEND)
             T, E = space.project(own.values, own.gaps)
             q = _squares_with_gaps(E) if own.gaps else np.vecdot(E, E)
             t2 = np.square(T) @ space.score_sd**-2.0
             return Measures(
-                self.predict(own.values), t2, q * (q > space.q_floor), T[:, :scores].copy()
+                self.predict(own, given), t2, q * (q > space.q_floor), T[:, :scores].copy()
             )
 
         samples, width = table.values.shape
@@ -82,23 +84,38 @@ class Projector:
 
 @dataclass(frozen=True)
 class Pipeline(Projector):
-    """Also predicts. A class response has the `centroids` of its classes' fitted indicators."""
+    """Also predicts. A class response has the `centroids` of its classes' fitted indicators.
+
+    With a `log_ceiling`, the regressor predicts the logarithm of the response.
+    """
 
     regressor: Regressor
     centroids: Array | None = None
+    log_ceiling: Array | None = None
 
     @classmethod
     def of(cls, plan: Plan, fit: Fit, data: Data) -> "Pipeline":
         space = plan.method.space(fit.training, fit.regressor)
         pipeline = cls(plan.chain.tail, fit.states, space, fit.wanted)
+        if plan.params.log:
+            y = fit.training.y
+            ceiling = (y.values[fit.training.weights > 0].max(axis=0) + y.mean)[fit.columns]
+            return replace(pipeline, log_ceiling=ceiling)
         if not data.responses.classes:
             return pipeline
         fitted = pipeline.measure(data.table).predicted
         centres = classes.centroids(fitted, data.responses.values, fit.training.weights)
         return replace(pipeline, centroids=centres)
 
-    def predict(self, X: Array) -> Array:
-        return self.regressor.predict(X)
+    def predict(self, table: Table, as_given: Table) -> Array:
+        predicted = self.regressor.predict_rows(
+            as_given if self.regressor.takes_raw_rows else table
+        )
+        return predicted if self.log_ceiling is None else from_log(predicted, self.log_ceiling)
+
+    def on_model_scale(self, y: Array) -> Array:
+        """Where residuals are taken to be of one size."""
+        return y if self.log_ceiling is None else np.log(np.maximum(y, np.finfo(float).tiny))
 
     def outcome(self, predicted: Array) -> Array:
         """Each row's predicted value, or the number of its class."""

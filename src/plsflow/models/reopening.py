@@ -52,7 +52,12 @@ def plan_of(model: xr.Dataset, count: int | None = None) -> Plan:
     known, count = facts(model), count or int(model["component"].values.max())
     method = every_method()[known["method"]] if count else MEAN
     counted = method.has_components or not count
-    params = Params(count if counted else None, count, tuple(known.get("options", {}).items()))
+    params = Params(
+        count if counted else None,
+        count,
+        tuple(known.get("options", {}).items()),
+        known.get("log", False),
+    )
     return Plan(one_chain(known["recipe"]), method, params, known["scale_y"])
 
 

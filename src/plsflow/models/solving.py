@@ -6,11 +6,13 @@ import numpy as np
 
 from plsflow.errors import InputError
 from plsflow.labels import Labels
-from plsflow.methods.interface import Method, Params, Regressor
+from plsflow.methods.interface import Blend, Method, Params, Regressor
 from plsflow.methods.linear import Linear
+from plsflow.methods.logarithm import to_log
 from plsflow.models import classes
 from plsflow.models.data import Data
 from plsflow.models.responses import Responses
+from plsflow.models.tuning import tuned
 from plsflow.models.units import shuffled
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Chain
@@ -23,12 +25,13 @@ GAP_MEND = 'Add "impute" to the recipe, or use the method "nipals".'
 
 @dataclass(frozen=True)
 class Plan:
-    """All the choices that make a model."""
+    """All the choices that make a model. A member of an average fits its `blend` of settings."""
 
     chain: Chain
     method: Method
     params: Params
     scale_y: bool = False
+    blend: Blend = ()
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class Fit:
 def solve(plan: Plan, data: Data) -> Fit:
     """Fit the responses together, on the rows that have all of them."""
     method, chain, Y = plan.method, plan.chain.tail, data.responses.values
+    Y = to_log(Y) if plan.params.log else Y
     weights, missing = data.weights, np.isnan(Y)
     if missing.any():
         lacking = missing.all(axis=1) if method.takes_gaps else missing.any(axis=1)
@@ -76,7 +80,14 @@ def solve(plan: Plan, data: Data) -> Fit:
         units = selection_units(data.units)
         kept = np.max([chain.select(batch, table.axis, units)[0] for batch in batches], axis=0)
         training = replace(training, multipliers=training.multipliers * kept)
-    regressor, names = method.fit(training, plan.params), data.responses.names
+    if plan.blend:
+        regressor = method.blend(training, plan.blend)
+    else:
+        untuned = method.tunes and not plan.params.options
+        regressor = method.fit(
+            training, tuned(method, training, data.units) if untuned else plan.params
+        )
+    names = data.responses.names
     unused = int(np.count_nonzero(data.weights) - np.count_nonzero(weights))
     return Fit(training, regressor, states, table.axis, kept, names, unused, slice(0, len(names)))
 

@@ -1,5 +1,6 @@
 """One response's model: all that prediction needs, and one group of a model file."""
 
+from plsflow.solvers.arrays import Array
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
@@ -51,7 +52,8 @@ class Model:
     def columns(self) -> list[Any]:
         """What the regressor predicts: the response, or indicators. Two classes need only one."""
         shown = self.classes[1:] if len(self.classes) == 2 else self.classes
-        return [f"{self.response}: {label}" for label in shown] or [self.response]
+        own = f"ln({self.response})" if self.plan.params.log else self.response
+        return [f"{self.response}: {label}" for label in shown] or [own]
 
     @property
     def rejected(self) -> bool:
@@ -64,10 +66,14 @@ class Model:
         """Each row's prediction with its interval, and its doubts."""
         predicted = self.pipeline.outcome(measures.predicted)
         half_width = self.intervals.half_width(measures.t2)
+        lower: Array = predicted - half_width
+        upper: Array = predicted + half_width
+        if self.plan.params.log:
+            lower, upper = predicted * np.exp(-half_width), predicted * np.exp(half_width)
         return {
             "predicted": predicted,
-            "lower": predicted - half_width,
-            "upper": predicted + half_width,
+            "lower": lower,
+            "upper": upper,
             "doubts": self.domain.doubts(measures.t2, measures.q, predicted),
         }
 
@@ -81,10 +87,13 @@ class Model:
             variables |= _equation_variables(self.equation)
         if pipeline.centroids is not None:
             variables["centroids"] = (("class", "response"), pipeline.centroids)
+        if pipeline.log_ceiling is not None:
+            variables["log_ceiling"] = (("response",), pipeline.log_ceiling)
         attrs = attributes(
             response=self.response,
             method=plan.method.name,
             options=dict(plan.params.options),
+            log=plan.params.log,
             recipe=plan.chain.spec(),
             scale_y=plan.scale_y,
             classes={self.response: self.classes} if self.classes else {},
@@ -124,7 +133,14 @@ class Model:
             plan,
             reopening.input_axis(group),
             axis_of(group),
-            Pipeline(plan.chain.tail, states, space, regressor, arrays.get("centroids")),
+            Pipeline(
+                plan.chain.tail,
+                states,
+                space,
+                regressor,
+                arrays.get("centroids"),
+                arrays.get("log_ceiling"),
+            ),
             part(Domain),
             part(Intervals),
             known["named"],

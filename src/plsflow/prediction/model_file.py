@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,13 @@ from numpy.typing import NDArray
 from plsflow import __version__, storage
 from plsflow.errors import InputError
 from plsflow.metadata import attributes
+from plsflow.methods.average import Average, KeptSamples
 from plsflow.methods.interface import Regressor
 from plsflow.prediction.model import Model
 from plsflow.prediction.trained import models_of_fit, refuse_other_count
 
 FORMAT_VERSION = 2
+_SAMPLES = "/training_samples"
 
 AnyModel = xr.Dataset | xr.DataTree | str | PathLike[str]
 
@@ -26,10 +29,18 @@ AnyModel = xr.Dataset | xr.DataTree | str | PathLike[str]
 def model_tree(models: Sequence[Model], reading: dict[str, Any] | None = None) -> xr.DataTree:
     """`reading` holds the layout options with which new files of the same kind are read."""
     groups = {"/": xr.Dataset(attrs=attributes(reading=reading or {}))}
+    averages = []
     for number, model in enumerate(models):
         groups[f"/model_{number}"] = model.to_dataset()
+        regressor = model.pipeline.regressor
+        if isinstance(regressor, Average):
+            averages.append(regressor)
+            regressor = replace(regressor, samples=None)
         if not model.equation:
-            groups |= model.pipeline.regressor.to_groups(f"/regressor_{number}")
+            groups |= regressor.to_groups(f"/regressor_{number}")
+    if averages and (samples := averages[0].samples):
+        used = np.unique(np.concatenate([own.sample_numbers for own in averages]))
+        groups |= samples.only(used).to_groups(_SAMPLES)
     tree = xr.DataTree.from_dict(groups)
     tree.attrs |= {"format_version": FORMAT_VERSION, "checksum": _checksum(tree)}
     return tree
@@ -118,9 +129,11 @@ def models_in(model: AnyModel, components: int | None = None) -> list[Model]:
 
 
 def _models(groups: dict[str, xr.Dataset]) -> list[Model]:
-    models = []
+    models, samples = [], KeptSamples.from_groups(groups, _SAMPLES) if _SAMPLES in groups else None
     for path in (path for path in groups if path.startswith("/model_")):
         apart = path.replace("model", "regressor")
         regressor = Regressor.from_groups(groups, apart) if apart in groups else None
+        if isinstance(regressor, Average):
+            regressor = replace(regressor, samples=samples)
         models.append(Model.from_dataset(groups[path], regressor))
     return models

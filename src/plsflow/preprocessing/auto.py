@@ -16,27 +16,34 @@ Steps = tuple[Step, ...]
 # With fewer points, a spectrum's own mean and slope are too much of its information to remove.
 _FEWEST_FOR_SNV = 5
 _FEWEST_FOR_DERIVATIVES = 15
-_FEWEST_FOR_PARTS = 200
+_FEWEST_FOR_PARTS = 100
 _SMALLEST_WINDOW = 5
 _SNV = TolerantSNV()
+# Gammas of the kernels, in units of the spectra's total variance.
+_NARROW, _BROAD = 1 / 4, 1 / 32
 
 
 def spectrum_variants(axis: Axis) -> list[Chain]:
     """Scatter corrections, derivatives and parts of the axis."""
     recipes: list[Steps] = [(), (_SNV,)] if len(axis) >= _FEWEST_FOR_SNV else [()]
-    recipes += _along_the_axis(axis) or [(Autoscale(),)]
+    recipes += _along_the_axis(axis)[0] or [(Autoscale(),)]
     return [Chain(steps) for steps in dict.fromkeys(recipes)]
 
 
-def _along_the_axis(axis: Axis) -> list[Steps]:
-    """Nothing, if the axis is too short, too broken or out of order."""
+def kernel_variants(axis: Axis) -> dict[Chain, float]:
+    """Those on which the average has a kernel, each with its gamma. The most useful come first."""
+    return {Chain(steps): gamma for steps, gamma in _along_the_axis(axis)[1].items()}
+
+
+def _along_the_axis(axis: Axis) -> tuple[list[Steps], dict[Steps, float]]:
+    """For linear models, and for kernels. Nothing if the axis is short, broken or out of order."""
     try:
         trim, usable = _without_stray_points(axis)
     except InputError:
-        return []
+        return [], {}
     shortest = min(stretch.stop - stretch.start for stretch in usable.ranges)
     if len(usable) < _FEWEST_FOR_DERIVATIVES or shortest < _SMALLEST_WINDOW:
-        return []
+        return [], {}
     longest = min(shortest, len(usable) // 3)
     # Bands do not widen with the count of points for ever: very long axes have sharp peaks.
     narrow = _window(0.025 * len(usable), 7, 25, longest)
@@ -57,11 +64,21 @@ def _along_the_axis(axis: Axis) -> list[Steps]:
         # Weak bands get a say.
         (*slope, Autoscale()),
     ]
+    whole: list[Steps] = [
+        (*slope, _SNV),
+        (_SNV,),
+        slope,
+        derivative(2, wide),
+        (*derivative(2, narrow), _SNV),
+    ]
+    kernels = dict.fromkeys(whole, _NARROW)
     if len(usable) >= _FEWEST_FOR_PARTS:
-        # Thirds single out a band, and three quarters drop a noisy or saturated end.
-        recipes += [(part,) for part in _parts(usable, share=1 / 3, count=5)]
-        recipes += [(*slope, part) for part in _parts(usable, share=3 / 4, count=3)]
-    return recipes
+        # Thirds single out a band, and drop a noisy or saturated end.
+        thirds = _parts(usable, share=1 / 3, count=5)
+        recipes += [(part,) for part in thirds] + [(*slope, part) for part in thirds]
+        kernels |= {(part, _SNV): _NARROW for part in thirds}
+        kernels |= {(*slope, part): _BROAD for part in thirds}
+    return recipes, kernels
 
 
 def _without_stray_points(axis: Axis) -> tuple[Steps, Axis]:

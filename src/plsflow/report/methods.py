@@ -16,6 +16,8 @@ from plsflow.results.response import ResponseResults
 from plsflow.validation.merit import RegressionMerit
 
 RULES = {
+    "penalised": "the candidate with the lowest cross-validated error, after a small charge for"
+    " each component",
     "simplest": "the simplest candidate that was not measurably worse than the best",
     "minimum": "the candidate with the lowest cross-validated error",
     "onesigma": "the fewest components within one standard error of the lowest error",

@@ -7,11 +7,12 @@ from plsflow.diagnostics.variables import Importance
 from plsflow.labels import Labels
 from plsflow.prediction.verdicts import Outcome
 from plsflow.preprocessing.chain import Chain
-from plsflow.records import Dims, PerSample, PerVariable, Record, SampleMask
+from plsflow.records import Dims, PerVariable, Record
+from plsflow.results.average import AverageResults
 from plsflow.results.equation import BlockShares, Components, Equation, Opls
+from plsflow.results.predictions import Performance, Predictions
 from plsflow.results.space import SpaceView
 from plsflow.solvers.arrays import Array, Index, Mask
-from plsflow.validation.merit import Merit
 
 SIGNIFICANCE = 0.05
 
@@ -29,6 +30,7 @@ class ChosenModel(Record):
     method: str
     components: int | None
     options: dict[str, float]
+    log: bool
 
     @property
     def is_constant(self) -> bool:
@@ -66,51 +68,18 @@ class CandidateResults(Record):
     standings: Standings | None
 
 
-class Predictions(Record):
-    """Values or class numbers. `predicted` is by the final model, and NaN means unknown.
-
-    `doubts` sums the ways in which a sample is outside the domain.
-    """
-
-    reference: PerSample
-    predicted: PerSample
-    lower: PerSample
-    upper: PerSample
-    doubts: Annotated[Index, Dims("sample")]
-    cross_validated: PerSample | None
-    nested: PerSample | None
-    gross_error: SampleMask
-
-
-class Performance(Record):
-    """Figures of merit on each set of predictions.
-
-    The training samples' figures lack their gross errors, which `with_gross_errors` adds to
-    `held_out`. The figures of `test` lack nothing.
-    """
-
-    calibration: Merit | None
-    test: Merit | None
-    test_without_repeats: Merit | None
-    cross_validated: Merit | None
-    nested: Merit | None
-    with_gross_errors: Merit | None = None
-    test_without_gross_errors: Merit | None = None
-
-    @property
-    def held_out(self) -> Merit | None:
-        """The least flattered of the training samples' figures."""
-        return self.nested or self.cross_validated
-
-
 class Significance(Record):
-    """The winner's R2 and Q2, and the permutation test of the lowest cross-validated error."""
+    """The winner's R2 and Q2, and the permutation test.
+
+    Its statistic is `real_error`, and `shuffled_error` for each shuffle.
+    """
 
     r2: float | None
     q2: float | None
     q2_cumulative: float | None
     permutation_p: float | None
     lowest_cv_error: float | None
+    real_error: float
     shuffled_error: Annotated[Array, Dims("shuffle")]
 
 
@@ -144,3 +113,4 @@ class ResponseResults(Record):
     components: Components | None
     opls: Opls | None
     blocks: BlockShares | None
+    average: AverageResults | None = None

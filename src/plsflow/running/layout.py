@@ -24,6 +24,7 @@ DELIVERABLES = (
     REPORT,
     SUMMARY,
     "model.nc",
+    "average.nc",
     "predictions.csv",
     "coefficients.csv",
     "candidates.csv",

@@ -72,15 +72,31 @@ class Kernel:
     multipliers: Array
     rotations: Array  # (component, variable), and empty unless the coordinates are scores
     rows: Array  # (row, coordinate): training samples
+    numbers: Index  # which rows of the training table they are
     gammas: Array
     dimensions: Index
     duals: Array  # (term, row, column)
     intercept: Array
 
+    def coordinates(self, X: Array) -> Array:
+        Z = (X - self.x_mean) * self.multipliers
+        return Z @ self.rotations.T if len(self.rotations) else Z
+
+    def gradients(self, X: Array) -> Array:
+        """Of the predictions, as (sample, variable, column)."""
+        Z = self.coordinates(X)
+        slopes = np.zeros((*Z.shape, len(self.intercept)))
+        for gamma, count, duals in zip(self.gammas, self.dimensions, self.duals, strict=True):
+            own, rows = Z[:, :count], self.rows[:, :count]
+            pull = 2 * gamma * (np.exp(-gamma * squared_distances(own, rows)) + 1)
+            for column, dual in enumerate(duals.T):
+                slopes[:, :count, column] += pull * dual @ rows - own * (pull @ dual)[:, None]
+        slopes = self.rotations.T @ slopes if len(self.rotations) else slopes
+        return slopes * self.multipliers[:, None]
+
     def predict(self, X: Array) -> Array:
         """As (sample, column)."""
-        Z = (X - self.x_mean) * self.multipliers
-        Z = Z @ self.rotations.T if len(self.rotations) else Z
+        Z = self.coordinates(X)
         predictions = np.tile(self.intercept, (len(X), 1))
         for gamma, count, duals in zip(self.gammas, self.dimensions, self.duals, strict=True):
             predictions += kernel_times(Z[:, :count], self.rows[:, :count], gamma, duals)
@@ -138,6 +154,7 @@ def fit_each(training: Training, settings: Sequence[Setting]) -> Kernel:
         multipliers=training.multipliers,
         rotations=rotations,
         rows=Z[kept],
+        numbers=used[kept],
         gammas=gammas,
         dimensions=dimensions,
         duals=duals.reshape(len(terms), len(kept), -1),

@@ -1,7 +1,8 @@
 """Apply each variant's leading row steps to the training rows, once.
 
-The result has a group for each distinct head of steps. The learned steps travel on in the root's
-list of variants, to be fitted in each fold.
+The result has a group for each distinct head of steps. The root lists the variants, with the steps
+that travel on: crops and the like, which are quicker to redo than to store, and the learned steps,
+which are fitted in each fold.
 """
 
 from collections.abc import Iterator
@@ -13,23 +14,24 @@ import xarray as xr
 from plsflow.analysis.samples import Samples
 from plsflow.labelling import labelled
 from plsflow.metadata import attributes
-from plsflow.preprocessing.auto import spectrum_variants
+from plsflow.preprocessing.auto import kernel_variants, spectrum_variants
 from plsflow.preprocessing.auto_tables import examined_rows, table_variants
 from plsflow.preprocessing.chain import Chain
 from plsflow.preprocessing.columns import Impute
 from plsflow.preprocessing.recipes import variants
-from plsflow.preprocessing.regridding import Interpolate
+from plsflow.preprocessing.regridding import Crop, Interpolate
+from plsflow.preprocessing.tolerant import TolerantSNV
 from plsflow.storage import Streamed
 
 
 def preprocess(data: xr.Dataset, recipe: Any) -> Iterator[tuple[str, xr.Dataset | Streamed]]:
     samples = Samples(data)
     rows, spectral = samples.training_rows, samples.facts["spectral"]
-    notes = []
+    notes, kernels = [], {}
     if recipe != "auto":
         chains = variants(recipe)
     elif spectral:
-        chains = spectrum_variants(rows.axis)
+        chains, kernels = spectrum_variants(rows.axis), kernel_variants(rows.axis)
     else:
         examined = rows.subset(examined_rows(samples.weights, len(rows.axis)))
         chains = table_variants(examined.whole(), len(rows.samples))
@@ -48,16 +50,30 @@ def preprocess(data: xr.Dataset, recipe: Any) -> Iterator[tuple[str, xr.Dataset 
             )
             notes.append(f"Missing predictor cells are filled in {how}.")
         chains = filled
-    heads = {head: f"head_{n}" for n, head in enumerate(dict.fromkeys(c.head for c in chains))}
-    listed = [(heads[chain.head], chain.spec()) for chain in chains]
+        kernels = {_filling_gaps(own, spectral, True): gamma for own, gamma in kernels.items()}
+    stored = {chain: _worth_storing(chain.head) for chain in (*chains, *kernels)}
+    heads = {head: f"head_{n}" for n, head in enumerate(dict.fromkeys(stored.values()))}
+    known = attributes(
+        notes,
+        auto=recipe == "auto",
+        variants=[(heads[stored[chain]], chain.spec()) for chain in chains],
+        kernels=[(heads[stored[chain]], chain.spec(), gamma) for chain, gamma in kernels.items()],
+    )
     coordinates = {"sample": rows.samples, "weight": ("sample", samples.weights)}
-    yield "/", xr.Dataset(coords=coordinates, attrs=attributes(notes, variants=listed))
+    yield "/", xr.Dataset(coords=coordinates, attrs=known)
     for head, name in heads.items():
         gaps = rows.gaps and not any(isinstance(step, Interpolate) for step in head.steps)
         group = labelled(
             {}, attributes(steps=head.spec(), gaps=gaps), variable=head.axis_after(rows.axis)
         )
         yield name, Streamed(group, (block.values for block in rows.blocks(head)))
+
+
+def _worth_storing(head: Chain) -> Chain:
+    steps = head.steps
+    while steps and isinstance(steps[-1], Crop | TolerantSNV):
+        steps = steps[:-1]
+    return Chain(steps)
 
 
 def _filling_gaps(chain: Chain, spectral: bool, always: bool) -> Chain:

@@ -16,6 +16,8 @@ from plsflow.validation.partitions import Partition, renumbered
 from plsflow.validation.schemes import Partitioner
 
 _MOST_BLOCKS = 100
+# Losses are kept for every response and block, so many responses get fewer blocks.
+_FEWEST_BLOCKS, _BLOCKS_IN_ALL = 20, 600
 _DESCRIPTIONS = {
     "kfold": "{folds}-fold cross-validation",
     "loo": "leave-one-out cross-validation",
@@ -71,7 +73,7 @@ def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> Splits:
         partitions=seated,
         levels=np.array(levels),
         outer_fold=outer.labels,
-        blocks=spread(_blocks(partitioner.units, outer.labels[dealt])),
+        blocks=spread(_blocks(partitioner.units, outer.labels[dealt], len(samples.names))),
         units=seating.spread_units(partitioner.units),
         forward=outer.forward,
         description=_description(partitioner, repeats),
@@ -170,11 +172,12 @@ def _check_responses(names: list[str], Y: Array, partitions: list[Index], forwar
                 )
 
 
-def _blocks(units: Index, outer: Index) -> Index:
+def _blocks(units: Index, outer: Index, responses: int) -> Index:
     """A block for each unit or, if those are many, a share of each outer fold."""
-    if units.max() < _MOST_BLOCKS:
+    most = int(np.clip(_BLOCKS_IN_ALL // responses, _FEWEST_BLOCKS, _MOST_BLOCKS))
+    if units.max() < most:
         return units
-    per_fold = _MOST_BLOCKS // (outer.max() + 1)
+    per_fold = max(most // (outer.max() + 1), 1)
     _, first, pair = np.unique(
         outer * (units.max() + 1) + units, return_index=True, return_inverse=True
     )

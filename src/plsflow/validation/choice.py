@@ -10,6 +10,10 @@ from plsflow.solvers.arrays import Array, Index, Mask
 
 # How many standard errors of the paired difference make a candidate measurably worse.
 MARGIN = 1.0
+# What a component must gain in log(RMSE x MAE), times the number of independent samples.
+_COMPONENT_COST = 0.5
+# By how many standard errors the winner must beat the mean, which is hard to beat by chance.
+_MARGIN_OVER_THE_MEAN = 1.5
 _WOLD_RATIO = 0.9
 _RANDOMISATION_LEVEL = 0.01
 
@@ -22,6 +26,7 @@ class Losses:
     summed squared residual, which is the loss except for classes. A `family` is one recipe and
     method, and `fit_errors` gives a family's training sums of squares from 0 components on.
     `sequential_ratios` gives SIMCA's PRESS / SS by component, for the families that have it.
+    `score` is RMSE x MAE, but for a common factor, and None for classes.
     """
 
     loss: Array
@@ -33,6 +38,9 @@ class Losses:
     fit_errors: Callable[[int], Array]
     seed: int = 0
     sequential_ratios: Callable[[int], Array | None] | None = None
+    score: Array | None = None
+    complexity: Array | None = None
+    independent: float = 1
 
     @cached_property
     def total(self) -> Array:
@@ -59,14 +67,18 @@ class Losses:
         )
         return error
 
+    def within(self, margin: float, candidate: int) -> Mask:
+        """The candidates that are at most so many standard errors worse than this one."""
+        own = self.loss[candidate]
+        # One wild prediction inflates a difference and its error alike, so cap by its own.
+        error = np.minimum(self.standard_error(self.loss - own), self.standard_error(own))
+        close: Mask = self.total <= self.total[candidate] * (1 + 1e-7) + margin * error
+        return close & self.eligible
+
     @cached_property
     def ties(self) -> Mask:
         """The candidates that are not measurably worse than the best."""
-        best = self.loss[self.best]
-        # One wild prediction inflates a difference and its error alike, so cap by the best's own.
-        error = np.minimum(self.standard_error(self.loss - best), self.standard_error(best))
-        ties: Mask = self.total <= self.total[self.best] * (1 + 1e-7) + MARGIN * error
-        return ties & self.eligible
+        return self.within(MARGIN, self.best)
 
     def places(self) -> Index:
         """1 for the lowest loss, and so on. Losses equal but for rounding share a place."""
@@ -76,6 +88,18 @@ class Losses:
 
 def _simplest(losses: Losses) -> int:
     return int(np.argmax(losses.ties))
+
+
+def _penalised(losses: Losses) -> int:
+    """The lowest error, with a small charge for each component."""
+    if losses.score is None or losses.complexity is None:
+        return _simplest(losses)
+    # An exact fit leaves only rounding, which must not pick among the exact fits.
+    floor = 1e-20 * losses.score[0] + np.finfo(float).tiny
+    charge = _COMPONENT_COST * losses.complexity / losses.independent
+    cost = np.where(losses.eligible, np.log(losses.score + floor) + charge, np.inf)
+    winner = int(np.argmax(cost <= cost.min() + 1e-7))
+    return 0 if losses.within(_MARGIN_OVER_THE_MEAN, winner)[0] else winner
 
 
 def _minimum(losses: Losses) -> int:
@@ -121,6 +145,7 @@ def _wold_q2(losses: Losses) -> int:
 
 
 RULES = {
+    "penalised": _penalised,
     "simplest": _simplest,
     "minimum": _minimum,
     "onesigma": _onesigma,
@@ -133,5 +158,5 @@ def choose(losses: Losses, rule: str) -> int:
     if not losses.counts.any():
         return int(np.argmax(losses.eligible))
     # With a fixed count, only the recipe and the method are left to choose.
-    fixed = not losses.eligible[0] and rule != "simplest"
+    fixed = not losses.eligible[0] and rule not in ("simplest", "penalised")
     return RULES["minimum" if fixed else rule](losses)

@@ -1,5 +1,6 @@
 """Cross-validate one method with one recipe, for every count of components."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,9 @@ from plsflow.models import classes
 from plsflow.models.arguments import checked_seed, frequencies, params_for
 from plsflow.models.data import Data
 from plsflow.models.inputs import Given
+from plsflow.models.pipeline import Pipeline
 from plsflow.models.responses import Responses
+from plsflow.models.solving import Plan, Target, response_sets
 from plsflow.models.units import fingerprints, linked
 from plsflow.preprocessing.chain import Table
 from plsflow.preprocessing.recipes import Written, one_chain
@@ -51,13 +54,16 @@ def cross_validate(
     grid = [Params(count, count) for count in range(1, last.components or 0)] + [last]
     given = Given.of(X, "X")
     raw, responses, weights = given.table(), Responses.of(Y, given), frequencies(weights, given)
-    linking = _is_count(folds) or chain.selects
+    linking = _is_count(folds) or chain.selects or chosen.tunes
     units = given.linked(raw.values, groups) if linking else np.arange(len(weights))
     units, grouped = _with_replicates(units, raw, responses, given) if linking else (units, [])
     data = Data(chain.head.apply(raw), responses, weights, units)
     labels, notes = fold_labels(folds, given, data, seed)
     search = held_out.Search(chain.tail, {chosen: grid}, scale_y)
-    predicted, codes = held_out.by_row(search, data, Partition(labels))
+    if chosen.tunes:
+        predicted, codes = _tuned_in_each_fold(Plan(chain, chosen, last, scale_y), data, labels)
+    else:
+        predicted, codes = held_out.by_row(search, data, Partition(labels))
     variables: Variables = {"fold": (("sample",), labels)}
     if codes is not None:
         variables |= _class_errors(codes.astype(np.intp), responses, weights)
@@ -93,6 +99,18 @@ def _with_replicates(
         return units, []
     note = f"Replicates stay in one fold: {found.reason}."
     return linked(units, [found.sets[np.argsort(seen.index)]]), [note]
+
+
+def _tuned_in_each_fold(plan: Plan, data: Data, labels: Index) -> tuple[Array, Array | None]:
+    """As `by_row`. No held-out row has a say in the settings that predict it."""
+    predicted, codes = np.empty(data.responses.values.T.shape), np.empty(len(labels))
+    for rows in np.unique(labels)[:, None] == labels:
+        training = replace(data, weights=data.weights * ~rows)
+        for columns in response_sets(plan, data.responses):
+            pipeline = Pipeline.of(plan, Target(plan, columns).fit(training), training)
+            found = pipeline.measure(data.table.rows(np.flatnonzero(rows))).predicted
+            predicted[columns, rows], codes[rows] = found.T, pipeline.outcome(found)
+    return predicted[None], codes[None] if data.responses.classes else None
 
 
 def _is_count(folds: Any) -> bool:

@@ -1,7 +1,7 @@
 """The errors of candidates on the rows that some folds evaluate."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,39 +22,51 @@ class Errors:
     """Weighted, as (candidate, response of each target, evaluated row). 0 where unknown.
 
     The loss is the squared residual or, for classes, a row's share in the balanced error.
+    `kept` are predictions (candidate, column, row).
     """
 
     loss: Array
     squares: Array
     residuals: Array
-
-    def plus(self, other: "Errors") -> "Errors":
-        return Errors(*map(np.add, vars(self).values(), vars(other).values()))
+    absolute: Array
+    kept: Array | None
 
 
 def errors(
-    search: Search, data: Data, width: int, folds: Folds, mean: bool, final: Index | None = None
+    search: Search,
+    data: Data,
+    width: int,
+    folds: Folds,
+    mean: bool,
+    classify: bool = True,
+    final: Index | None = None,
+    kept: Index | None = None,
 ) -> Iterator[Errors]:
     """For the `mean` if asked, then for each method. Y is targets of `width` columns each.
 
-    `final` are the rows that the final choice judges, if the folds serve other choices too.
+    Unless asked to `classify`, the loss of classes is their indicators' squared residual. `final`
+    are the rows that the final choice judges, if the folds serve other choices too. `kept` numbers
+    the evaluated rows whose predictions are wanted.
     """
-    Y, rows = data.responses.values, folds.evaluated.rows
+    Y, rows, has_classes = data.responses.values, folds.evaluated.rows, bool(data.responses.classes)
     reference = np.nan_to_num(Y.T).take(rows, axis=1)
     weights = (~np.isnan(Y.T) * folds.weights).take(rows, axis=1)
     plain = bool((weights == 1).all())
     means = list(held_out.predictions(_THE_MEAN, data, width, folds).values()) if mean else []
 
-    def squared(predicted: Array) -> Errors:
+    def of_columns(predicted: Array) -> Errors:
+        wanted = None if kept is None else predicted.take(kept, axis=-1)
         residuals = np.subtract(reference, predicted, out=predicted)
         weighted = residuals if plain else residuals * weights
-        squares = weighted * residuals
-        return Errors(squares, squares, weighted)
+        parts = [weighted * residuals, weighted, np.abs(weighted)]
+        if has_classes:
+            parts = [own.reshape(len(own), -1, width, len(rows)).sum(axis=2) for own in parts]
+        return Errors(parts[0], parts[0], parts[1], parts[2], wanted)
 
-    if not data.responses.classes:
-        yield from map(squared, means)
+    if not (has_classes and classify):
+        yield from map(of_columns, means)
         found = held_out.predictions(search, data, width, folds)
-        yield from (squared(found.pop(method)) for method in search.grids)
+        yield from (of_columns(found.pop(method)) for method in search.grids)
         return
 
     indicators = Y.reshape(len(Y), -1, width).transpose(1, 0, 2)
@@ -65,8 +77,7 @@ def errors(
     shares = classes.balanced_weights(indicators, folds.weights, judged)[:, rows]
 
     def misclassified(predicted: Array, wrong: Array) -> Errors:
-        squares = squared(predicted).squares.reshape(len(predicted), -1, width, len(rows))
-        return Errors(wrong * shares, squares.sum(axis=2), np.zeros(wrong.shape))
+        return replace(of_columns(predicted), loss=wrong * shares, residuals=np.zeros(wrong.shape))
 
     # With nothing to go by, every class is as good a guess as another.
     chance = 1 - 1 / np.count_nonzero(judged @ members[0])

@@ -9,7 +9,7 @@ from plsflow.solvers.arrays import Array, Index, Mask, leading_direction, recipr
 
 def applies(plan: Plan) -> bool:
     """It is defined for Wold's PLS. It never refits the recipe, so a selection would flatter it."""
-    return plan.method.sequential and not plan.chain.selects
+    return plan.method.sequential and not (plan.chain.selects or plan.params.log)
 
 
 def press_ratios(fit: Fit, partition: Index) -> Array | None:

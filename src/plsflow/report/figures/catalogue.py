@@ -85,8 +85,8 @@ def _choice(view: View, response: ResponseResults) -> Figures:
     if candidates.standings and candidates.components.max() > 0:
         yield "components", partial(choice.error_curves, view, response, candidates.standings)
     shuffled = significance.shuffled_error[np.isfinite(significance.shuffled_error)]
-    real = significance.lowest_cv_error
-    if real is not None and not np.allclose(shuffled, real, rtol=1e-9, atol=0):
+    real = significance.real_error
+    if len(shuffled) and not np.allclose(shuffled, real, rtol=1e-9, atol=0):
         p = significance.permutation_p
         yield "permutations", partial(choice.permutations, view, shuffled, real, p)
 

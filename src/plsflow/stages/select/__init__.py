@@ -1,7 +1,9 @@
 """Choose each response's model, and work out all that the report and prediction need."""
 
 from collections.abc import Mapping
+from functools import cache, partial
 
+import numpy as np
 import xarray as xr
 
 from plsflow.analysis.losses import RecipeScores
@@ -10,9 +12,12 @@ from plsflow.analysis.ranking import CandidateTable
 from plsflow.analysis.samples import Samples
 from plsflow.analysis.splits import Splits
 from plsflow.analysis.training import TrainingSets
+from plsflow.methods.average import KeptSamples
+from plsflow.prediction.model import Model
 from plsflow.prediction.model_file import model_tree
 from plsflow.results import Results
 from plsflow.stages.select import cautions, overview
+from plsflow.stages.select.averaging import families_of
 from plsflow.stages.select.choosing import choose_model
 from plsflow.stages.select.response import finalise
 
@@ -24,15 +29,20 @@ def select(
     options: ModelOptions,
     rule: Rule,
     seed: int = 0,
-) -> tuple[Results, xr.DataTree]:
-    """The results and the model. The test rows are looked at only after the choice."""
-    samples, table = Samples(data), CandidateTable(recipes)
-    models, responses = {}, {}
+) -> tuple[Results, xr.DataTree, xr.DataTree | None]:
+    """The results, the model and any average. The test rows are looked at only after the choice."""
+    samples, table = Samples(data), cache(partial(CandidateTable, recipes))
+    families, kept, rows = families_of(recipes), None, samples.training_rows
+    if families:
+        kept = KeptSamples(rows.axis, np.arange(len(rows.index)), rows.whole().values)
+    models, averages, responses = {}, {}, {}
     for response_set in samples.response_sets:
         sets = TrainingSets(samples, response_set, splits)
         for place in response_set.places:
-            choice = choose_model(table, sets, place, options, rule, seed)
-            models[place], responses[place] = finalise(choice, sets)
+            choice = choose_model(table(samples.skewed[place]), sets, place, options, rule, seed)
+            models[place], averages[place], responses[place] = finalise(
+                choice, sets, families, kept
+            )
     results = Results(
         samples=samples.all_rows.samples,
         test=samples.test,
@@ -44,8 +54,12 @@ def select(
         choice=rule,
         validation=splits.description,
         checks=cautions.checks(samples, splits),
-        notes=overview.dataset_notes(samples, splits, recipes) + cautions.wild_rows(samples),
+        notes=overview.dataset_notes(samples, splits, recipes)
+        + cautions.wild_rows(samples)
+        + overview.on_the_average(samples, options),
     )
-    return results, model_tree(
-        [models[place] for place in sorted(models)], samples.facts["reading"]
-    )
+
+    def as_file(by_place: dict[int, Model]) -> xr.DataTree:
+        return model_tree([by_place[place] for place in sorted(by_place)], samples.facts["reading"])
+
+    return results, as_file(models), as_file(averages) if options.average and models else None

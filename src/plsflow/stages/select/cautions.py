@@ -18,7 +18,7 @@ from plsflow.models.data import Data
 from plsflow.preprocessing.chain import Table
 from plsflow.preprocessing.recipes import one_chain
 from plsflow.results import Checks
-from plsflow.results.response import Performance
+from plsflow.results.predictions import Performance
 from plsflow.solvers.arrays import Index
 from plsflow.validation.giveaways import confounding, giveaways
 from plsflow.validation.held_out import Search, by_row

@@ -8,7 +8,7 @@ import numpy as np
 
 from plsflow.analysis.options import ModelOptions, Rule
 from plsflow.analysis.ranking import CandidateTable
-from plsflow.analysis.training import TrainingSets
+from plsflow.analysis.training import TrainingSets, is_streamed
 from plsflow.analysis.variants import imputing
 from plsflow.methods.interface import Params
 from plsflow.models.data import Data
@@ -20,6 +20,7 @@ from plsflow.validation import sequential
 from plsflow.validation.choice import Losses, choose
 from plsflow.validation.errors import errors
 from plsflow.validation.held_out import Search
+from plsflow.validation.weights import error_score
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,11 @@ class Choice:
     def chosen(self) -> int:
         return self.winners[0]
 
-    @property
-    def still_falling(self) -> bool:
+    def still_falling(self, samples: int) -> bool:
         if not self.losses or self.options.components:
             return False
         best = self.table.candidates[self.losses[0].best]
-        return best.params.components == self.options.max_components
+        return best.params.components == self.options.most_components(samples)
 
 
 def choose_model(
@@ -70,7 +70,9 @@ def choose_model(
     loss = table.gather(lambda own: own.held_out.loss[:, place].values)
     press = table.gather(lambda own: own.held_out.press[:, place])
     sums = table.gather(lambda own: own.held_out.residual_sum[:, place])
-    shared = next(iter(table.recipes.values())).held_out
+    score, shared = press, table.shared
+    if not is_streamed(sets.samples):
+        score = error_score(press, table.gather(lambda own: own.held_out.absolute_sum[:, place]))
     losses = {
         level: Losses(
             loss[:, k],
@@ -82,6 +84,9 @@ def choose_model(
             partial(fit_errors, level),
             seed,
             partial(ratios, level),
+            None if sets.responses.classes else score[:, k],
+            table.columns.complexity,
+            shared.independent[place, k],
         )
         for k, level in enumerate(shared.levels.tolist())
     }

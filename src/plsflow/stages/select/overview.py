@@ -8,7 +8,7 @@ from plsflow.analysis.losses import RecipeScores
 from plsflow.analysis.options import ModelOptions
 from plsflow.analysis.samples import Samples
 from plsflow.analysis.splits import Splits
-from plsflow.analysis.training import unsupervised_set
+from plsflow.analysis.training import is_streamed, unsupervised_set
 from plsflow.analysis.variants import imputing
 from plsflow.diagnostics.samples import sample_diagnostics
 from plsflow.errors import counted
@@ -24,6 +24,7 @@ from plsflow.solvers.centring import Training, centre
 from plsflow.stages.select import space
 
 _PCA_SHARE = 0.95
+_MOST_PCA_COMPONENTS = 20
 
 
 def dataset_notes(
@@ -43,6 +44,12 @@ def dataset_notes(
             f"The predictors are exactly dependent: {own}." for own in dependencies(table)
         ]
     return list(dict.fromkeys(sentences))
+
+
+def on_the_average(samples: Samples, options: ModelOptions) -> list[str]:
+    if not (options.average and samples.names and is_streamed(samples)):
+        return []
+    return ["A table this tall is read in blocks, so average.nc holds the single model alone."]
 
 
 def tried(recipes: Mapping[str, RecipeScores]) -> list[TriedRecipe]:
@@ -70,7 +77,12 @@ def principal_components(
     chain = imputing(chain) if samples.training_rows.gaps else chain
     rank, cumulative = int(svd["rank"].values), svd["cumulative"].values
     enough = max(2, int(np.searchsorted(cumulative, _PCA_SHARE)) + 1)
-    count = max(1, min(options.components or min(enough, options.max_components), rank))
+    count = max(
+        1,
+        min(
+            options.components or min(enough, options.max_components or _MOST_PCA_COMPONENTS), rank
+        ),
+    )
 
     rows = unsupervised_set(samples.training_rows, chain, samples.weights)
     data, rescale = rows.data, chain.rescale(chain.axis_after(samples.training_rows.axis))

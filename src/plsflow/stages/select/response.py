@@ -4,26 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from plsflow.analysis.samples import Samples
 from plsflow.analysis.training import TrainingSets
 from plsflow.diagnostics import refits
 from plsflow.diagnostics.samples import training_diagnostics
 from plsflow.diagnostics.variables import importance_in
+from plsflow.methods.average import KeptSamples
 from plsflow.models import classes
 from plsflow.models.description import fit_notes
 from plsflow.models.pipeline import Pipeline
 from plsflow.models.solving import Target
 from plsflow.prediction.model import Model
-from plsflow.results.response import (
-    ChosenModel,
-    Performance,
-    Predictions,
-    ResponseResults,
-    Selection,
-    Significance,
-)
-from plsflow.solvers.arrays import Mask
+from plsflow.results.predictions import Performance, Predictions
+from plsflow.results.response import ChosenModel, ResponseResults, Selection, Significance
 from plsflow.stages.select import description, space, validating
+from plsflow.stages.select.average import finalise_average
+from plsflow.stages.select.averaging import Family
 from plsflow.stages.select.cautions import cautions
 from plsflow.stages.select.choosing import (
     Choice,
@@ -32,12 +27,16 @@ from plsflow.stages.select.choosing import (
     sequential_ratios,
     target_of,
 )
+from plsflow.stages.select.performance import performance_of
 from plsflow.stages.select.validating import Predicted
 from plsflow.stages.select.verdict import fit_warnings, judge
-from plsflow.validation.merit import Merit, RegressionMerit, class_merit, regression_merit
+from plsflow.validation.merit import RegressionMerit
 
 
-def finalise(choice: Choice, sets: TrainingSets) -> tuple[Model, ResponseResults]:
+def finalise(
+    choice: Choice, sets: TrainingSets, families: list[Family], kept: KeptSamples | None
+) -> tuple[Model, Model, ResponseResults]:
+    """The single model, the average and the results. With no `families`, the two are the same."""
     samples, splits, place = sets.samples, sets.splits, choice.place
     name, labels = samples.names[place], samples.set_of(place).classes
     target = target_of(choice.table, choice.chosen, sets, place, choice.options)
@@ -57,7 +56,7 @@ def finalise(choice: Choice, sets: TrainingSets) -> tuple[Model, ResponseResults
     pipeline = Pipeline.of(plan, fit, training.data)
     measures = space.measure_all(samples, pipeline, plan.chain)
     final = Predicted(measures.predicted, pipeline.outcome(measures.predicted))
-    performance = _performance(samples, place, final, validated, nested)
+    performance = performance_of(samples, place, final, validated, nested)
 
     domain, intervals = refits.limits(target, pipeline, training, held)
     intervals = replace(intervals, margin=intervals.margin * _optimism(performance))
@@ -88,8 +87,9 @@ def finalise(choice: Choice, sets: TrainingSets) -> tuple[Model, ResponseResults
     verdict = judge(samples, units, performance, significance, predictions, not choice.chosen)
     attention = cautions(sets, place, performance) + verdict.attention
     if verdict.outcome not in ("no predictive model", "not validated"):
-        attention += fit_warnings(choice.still_falling, diagnostics.flagged)
-    return replace(model, verdict=verdict.outcome), ResponseResults(
+        attention += fit_warnings(choice.still_falling(len(samples.train)), diagnostics.flagged)
+    model = replace(model, verdict=verdict.outcome)
+    results = ResponseResults(
         name=name,
         classes=labels,
         model=_chosen_model(choice, target),
@@ -108,38 +108,10 @@ def finalise(choice: Choice, sets: TrainingSets) -> tuple[Model, ResponseResults
         opls=description.opls(fit, measures),
         blocks=description.block_shares(model, fit, importance),
     )
-
-
-def _performance(
-    samples: Samples,
-    place: int,
-    final: Predicted,
-    validated: Predicted | None,
-    nested: Predicted | None,
-) -> Performance:
-    def merit(predicted: Predicted | None, rows: Mask) -> Merit | None:
-        reference, weights = samples.all_y[:, place], samples.all_weights * rows
-        if not predicted:
-            return None
-        if samples.set_of(place).classes:
-            scores = classes.memberships(predicted.columns)
-            return class_merit(reference, predicted.outcome, scores, weights)
-        return regression_merit(reference, predicted.outcome, weights)
-
-    test, repeats = samples.test, samples.data["repeats_training"].values
-    screened, lone = samples.screened[:, place], samples.data["lone"].values[:, place]
-    used, held_out = ~(test | screened | lone), nested or validated
-    # The final model never saw a gross error, so its prediction of one is held out too.
-    everything = held_out and held_out.filled_from(final, screened)
-    return Performance(
-        calibration=merit(final, used),
-        test=merit(final, test),
-        test_without_repeats=merit(final, test & ~repeats) if repeats.any() else None,
-        cross_validated=merit(validated, used),
-        nested=merit(nested, used),
-        with_gross_errors=merit(everything, ~test & ~lone) if screened[~test].any() else None,
-        test_without_gross_errors=merit(final, test & ~screened) if screened[test].any() else None,
-    )
+    if not (held and kept):
+        return model, model, results
+    average, described = finalise_average(families, choice, sets, kept, model, results, held.t2)
+    return model, average, replace(results, average=described)
 
 
 def _optimism(performance: Performance) -> float:
@@ -157,14 +129,16 @@ def _chosen_model(choice: Choice, target: Target) -> ChosenModel:
     elif recipe == "auto" or len(choice.table.recipes[recipe].svd.children) > 1:
         recipe = f"{recipe}: {own.chain.label()}"
     params = own.params
-    return ChosenModel(recipe, own.chain, own.method.name, params.components, dict(params.options))
+    return ChosenModel(
+        recipe, own.chain, own.method.name, params.components, dict(params.options), params.log
+    )
 
 
 def _significance(choice: Choice, target: Target, sets: TrainingSets) -> Significance:
     samples, place, chosen = sets.samples, choice.place, choice.chosen
     squares = choice.table.gather(lambda own: own.training.squares[:, place])
     total, q2, cumulative, p, lowest = squares[0], None, None, None, None
-    shuffled = as_error(choice.table.lowest_shuffled(place), bool(sets.responses.classes))
+    real, shuffled = choice.table.test_statistics(place)
     if losses := choice.losses.get(0):
         if total > 0:
             variance = total / (samples.weights @ ~np.isnan(samples.Y[:, place]))
@@ -175,6 +149,6 @@ def _significance(choice: Choice, target: Target, sets: TrainingSets) -> Signifi
             losses.total[losses.best] / losses.counts.sum(), bool(sets.responses.classes)
         )
         if len(shuffled):
-            p = (1 + np.count_nonzero(shuffled <= lowest * (1 + 1e-7))) / (1 + len(shuffled))
+            p = (1 + np.count_nonzero(shuffled <= real * (1 + 1e-7))) / (1 + len(shuffled))
     r2 = 1 - squares[chosen] / total if total > 0 else None
-    return Significance(r2, q2, cumulative, p, lowest, shuffled)
+    return Significance(r2, q2, cumulative, p, lowest, np.sqrt(real), np.sqrt(shuffled))

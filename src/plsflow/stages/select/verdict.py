@@ -5,7 +5,8 @@ import numpy as np
 from plsflow.analysis.samples import Samples
 from plsflow.prediction.status import outside_the_domain
 from plsflow.prediction.verdicts import Outcome
-from plsflow.results.response import SIGNIFICANCE, Performance, Predictions, Significance, Verdict
+from plsflow.results.predictions import Performance, Predictions
+from plsflow.results.response import SIGNIFICANCE, Significance, Verdict
 from plsflow.solvers.arrays import Mask
 from plsflow.validation.merit import ClassMerit, Merit, RegressionMerit
 

@@ -1,0 +1,44 @@
+"""A model's predictions of the dataset's rows, and how good they are."""
+
+from typing import Annotated
+
+from plsflow.records import Dims, PerSample, Record, SampleMask
+from plsflow.solvers.arrays import Index
+from plsflow.validation.merit import Merit
+
+
+class Predictions(Record):
+    """Values or class numbers. `predicted` is by the final model, and NaN means unknown.
+
+    `doubts` sums the ways in which a sample is outside the domain.
+    """
+
+    reference: PerSample
+    predicted: PerSample
+    lower: PerSample
+    upper: PerSample
+    doubts: Annotated[Index, Dims("sample")]
+    cross_validated: PerSample | None
+    nested: PerSample | None
+    gross_error: SampleMask
+
+
+class Performance(Record):
+    """Figures of merit on each set of predictions.
+
+    The training samples' figures lack their gross errors, which `with_gross_errors` adds to
+    `held_out`. The figures of `test` lack nothing.
+    """
+
+    calibration: Merit | None
+    test: Merit | None
+    test_without_repeats: Merit | None
+    cross_validated: Merit | None
+    nested: Merit | None
+    with_gross_errors: Merit | None = None
+    test_without_gross_errors: Merit | None = None
+
+    @property
+    def held_out(self) -> Merit | None:
+        """The least flattered of the training samples' figures."""
+        return self.nested or self.cross_validated
