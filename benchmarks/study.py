@@ -6,14 +6,14 @@ Name parts to run only those: `python benchmarks/study.py noise drift`.
 import sys
 import time
 
+import study_accuracy
 import study_checks
 import study_dependence
 import study_drift
 import study_noise
-import study_splits
 
 PARTS = {
-    "splits": study_splits,
+    "accuracy": study_accuracy,
     "noise": study_noise,
     "drift": study_drift,
     "dependence": study_dependence,

@@ -1,6 +1,5 @@
 """One response's model: all that prediction needs, and one group of a model file."""
 
-from plsflow.solvers.arrays import Array
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
@@ -21,6 +20,7 @@ from plsflow.prediction.verdicts import REJECTED, Outcome
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Table
 from plsflow.records import Record
+from plsflow.solvers.arrays import Array
 
 _Part = TypeVar("_Part", bound=Record)
 

@@ -17,11 +17,11 @@ from plsflow.results import Results
 from plsflow.results.response import ResponseResults
 from plsflow.solvers.arrays import row_blocks
 
-_OUTCOMES = ("reference", "predicted", "cross_validated", "nested")
+_OUTCOMES = ("reference", "predicted", "cross_validated", "nested", "average")
 _DISTANCES = ("t2", "q", "dmodx", "leverage")
 _PREDICTIONS = (
-    *("sample", "response", "set", *_OUTCOMES, "lower", "upper", "in_domain"),
-    *(*_DISTANCES, "studentised", "flags", "status"),
+    *("sample", "response", "set", *_OUTCOMES[:4], "lower", "upper", "in_domain"),
+    *(*_DISTANCES, "studentised", "flags", "average", "status"),
 )
 _VARIABLES = (
     *("jackknife_lower", "jackknife_upper", "jackknife_p", "bootstrap_lower", "bootstrap_upper"),
@@ -95,9 +95,11 @@ def _sample_blocks(
 def _predictions(results: Results) -> Iterator[Block]:
     for response in results.responses:
         names = np.array([*response.classes, np.nan], dtype=object)
-        for block in _sample_blocks(
-            results, response.space.diagnostics, vars(response.predictions)
-        ):
+        columns = vars(response.predictions)
+        if (average := response.average) and (held_out := average.predictions.held_out) is not None:
+            unseen = np.where(np.isnan(held_out), average.predictions.predicted, held_out)
+            columns = columns | {"average": unseen}
+        for block in _sample_blocks(results, response.space.diagnostics, columns):
             for coded in block.keys() & _OUTCOMES if response.classes else ():
                 block[coded] = names[np.nan_to_num(block[coded], nan=-1).astype(int)]
             doubts = block.pop("doubts")

@@ -8,7 +8,7 @@ import numpy as np
 from plsflow import __version__
 from plsflow.errors import counted
 from plsflow.methods import every_method
-from plsflow.report.verdict import merits, model_phrase, score
+from plsflow.report.verdict import average_scores, merits, model_phrase, score
 from plsflow.report.view import View
 from plsflow.report.wording import fraction, listed, p_value, percent, steps_in_words
 from plsflow.results import Checks, Results
@@ -111,7 +111,8 @@ def _procedure(results: Results) -> list[str]:
     if shuffles := len(first.significance.shuffled_error):
         sentences.append(
             f"Significance was assessed with {counted(shuffles, 'permutation')} of the response,"
-            " taking the lowest cross-validated error of all candidates as the statistic."
+            " taking as the statistic the lowest cross-validated error of PLS and kernel ridge"
+            " regression on the principal component scores, and of any variable selection."
         )
         if results.checks.drifting:
             sentences.append(
@@ -119,6 +120,11 @@ def _procedure(results: Results) -> list[str]:
                 " so the permutations were replaced by series that keep the serial dependence"
                 " (random signs of the cosine transform, or rotations of a sequence of classes)."
             )
+    if any(response.average for response in responses):
+        sentences.append(
+            "An average of these models and of kernel models was also made, with weights in"
+            " proportion to the cross-validated RMSE times MAE to the power of -0.4 √n."
+        )
     if any(response.classes for response in responses):
         sentences.append(
             "Classes were coded as indicator variables, assigned to the nearest class centroid of"
@@ -142,4 +148,7 @@ def _outcome(response: ResponseResults, units: str) -> str:
     aside = f" ({', '.join(found)})" if found else ""
     if response.verdict.outcome == "no predictive model":
         return f"For {response.name}, no predictive model was found{aside}."
-    return f"For {response.name}, the model was {model_phrase(response.model)}{aside}."
+    average = (
+        f" The average gave {average_scores(response.average, units)}." if response.average else ""
+    )
+    return f"For {response.name}, the model was {model_phrase(response.model)}{aside}.{average}"

@@ -11,7 +11,8 @@ from plsflow.report.wording import width
 
 Summary = Mapping[str, Any]
 
-COLUMNS = ("response", "model", "CV", "nested CV", "test", "Q2", "p", "verdict")
+_AVERAGE = ("average: nested CV", "average: test")
+COLUMNS = ("response", "model", "CV", "nested CV", "test", "Q2", "p", "verdict", *_AVERAGE)
 _MOST_WARNINGS = 20
 LEGEND = (
     "CV, nested CV and test are RMSE, or for classes the share classed correctly.\n"
@@ -30,7 +31,9 @@ def result_rows(summary: Summary) -> list[dict[str, str]]:
 
 
 def _row(name: str, own: Summary) -> dict[str, str]:
+    average = own.get("average") or {"figures": {}}
     figures = [own["figures"].get(kind, {}) for kind in ("cross_validated", "nested", "test")]
+    figures += [average["figures"].get(kind, {}) for kind in ("nested", "test")]
     errors = [
         wording.percent(found.get("accuracy"))
         if own.get("classes")
@@ -40,11 +43,12 @@ def _row(name: str, own: Summary) -> dict[str, str]:
     count = f" ({own['components']})" if own["components"] else ""
     cells = [
         name,
-        own["method_label"] + count,
-        *errors,
+        own["method_label"] + count + ", log" * own.get("log", False),
+        *errors[:3],
         wording.fraction(own.get("q2_nested")),
         wording.p_value(own["permutation_p"]),
         own["verdict"],
+        *errors[3:],
     ]
     return dict(zip(COLUMNS, cells, strict=True)) | {"steps": own["steps"]}
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import yaml
 
+from plsflow.methods import every_method
 from plsflow.report import methods
 from plsflow.report.candidates import candidate_tables
 from plsflow.report.exports import equation_terms
@@ -22,6 +23,7 @@ from plsflow.report.values import Values, as_text
 from plsflow.report.verdict import SETS, honest, merits, verdict
 from plsflow.report.view import View
 from plsflow.results import Results
+from plsflow.results.average import AverageResults
 from plsflow.results.response import ResponseResults
 
 
@@ -83,10 +85,25 @@ def _response_tables(view: View, response: ResponseResults) -> dict[str, Any]:
         "merits": merits(response),
         "honest": honest(response),
         "candidates": candidate_tables(response.candidates, len(view.results.responses)),
+        "average": _average_tables(view, response, response.average) if response.average else None,
         "flagged": flagged_table(view),
         "labels": as_text(response.space.axis.labels),
         "terms": equation_terms(response) if response.equation else None,
         "kept": _kept(view, response.selection.kept) if response.selection else None,
+    }
+
+
+def _average_tables(
+    view: View, response: ResponseResults, average: AverageResults
+) -> dict[str, Any]:
+    """With the keys that the table of a single model's figures of merit reads."""
+    labels = [every_method()[name].label for name in average.methods]
+    return {
+        "response": response,
+        "view": view,
+        "merits": merits(average),
+        "honest": honest(average),
+        "members": list(zip(labels, average.steps, average.weights, strict=True)),
     }
 
 

@@ -9,6 +9,7 @@ from plsflow.errors import suggestion
 from plsflow.methods import every_method
 from plsflow.report.options import ReportOptions
 from plsflow.results import Results
+from plsflow.results.predictions import Performance
 from plsflow.results.response import ResponseResults
 from plsflow.validation.merit import Merit
 
@@ -26,7 +27,7 @@ def summary_of(results: Results, options: ReportOptions) -> dict[str, Any]:
         "notes": dataset_notes(results, options)
         + [f"{own.name}: {note}" for own in responses for note in own.notes],
         "validation": results.validation,
-        "responses": {own.name: _response(own, options) for own in responses},
+        "responses": {own.name: _response(own, options, results.averaged) for own in responses},
         "pca": {
             "steps": pca.steps.label(),
             "components": pca.components,
@@ -52,31 +53,19 @@ def dataset_notes(results: Results, options: ReportOptions) -> list[str]:
     ]
 
 
-def _response(response: ResponseResults, options: ReportOptions) -> dict[str, Any]:
+def _response(response: ResponseResults, options: ReportOptions, averaged: bool) -> dict[str, Any]:
     model, candidates, chance = response.model, response.candidates, response.significance
-    sets = vars(response.performance)
-    figures = {name: _figures(own) for name, own in sets.items() if own or name == "test"}
+    figures = _all_figures(response.performance)
     cv_error = candidates.standings.error[candidates.chosen] if candidates.standings else None
-
-    def figure(name: str, key: str) -> Any:
-        return figures.get(name, {}).get(key)
-
+    errors = _headlines(response.performance, bool(response.classes))
     if response.classes:
-        errors = {
-            "balanced_error_cv": cv_error,
-            "accuracy_nested": figure("nested", "accuracy"),
-            "balanced_accuracy_nested": figure("nested", "balanced_accuracy"),
-            "accuracy_test": figure("test", "accuracy"),
-            "classes": response.classes,
-        }
+        errors = {"balanced_error_cv": cv_error, **errors, "classes": response.classes}
     else:
         errors = {
-            "rmsec": figure("calibration", "rmse"),
+            "rmsec": figures.get("calibration", {}).get("rmse"),
             "rmsecv": cv_error,
-            "rmse_nested": figure("nested", "rmse"),
-            "q2_nested": figure("nested", "r2"),
-            "rmsep": figure("test", "rmse"),
-            "rmsep_without_repeats": figure("test_without_repeats", "rmse"),
+            **errors,
+            "rmsep_without_repeats": figures.get("test_without_repeats", {}).get("rmse"),
         }
     return {
         "recipe": model.recipe,
@@ -85,7 +74,9 @@ def _response(response: ResponseResults, options: ReportOptions) -> dict[str, An
         "method_label": every_method()[model.method].label,
         "components": model.components,
         **({"options": model.options} if model.options else {}),
+        "log": model.log,
         **errors,
+        "average": _average(response) if averaged else None,
         "r2": chance.r2,
         "q2": chance.q2,
         "q2_cumulative": chance.q2_cumulative,
@@ -96,6 +87,38 @@ def _response(response: ResponseResults, options: ReportOptions) -> dict[str, An
         "attention": response.verdict.attention,
         "units": options.units.get(response.name) or None,
     }
+
+
+def _average(response: ResponseResults) -> dict[str, Any]:
+    """Where nothing could be averaged, the single model is its one member."""
+    average = response.average
+    performance = (average or response).performance
+    return _headlines(performance, bool(response.classes)) | {
+        "members": len(average.weights) if average else 1,
+        "verdict": average.outcome if average else response.verdict.outcome,
+        "clearly_better": bool(average and average.clearly_better),
+        "figures": _all_figures(performance),
+    }
+
+
+def _headlines(performance: Performance, classes: bool) -> dict[str, Any]:
+    nested, test = _figures(performance.nested), _figures(performance.test)
+    if classes:
+        return {
+            "accuracy_nested": nested.get("accuracy"),
+            "balanced_accuracy_nested": nested.get("balanced_accuracy"),
+            "accuracy_test": test.get("accuracy"),
+        }
+    return {
+        "rmse_nested": nested.get("rmse"),
+        "q2_nested": nested.get("r2"),
+        "rmsep": test.get("rmse"),
+    }
+
+
+def _all_figures(performance: Performance) -> dict[str, dict[str, Any]]:
+    sets = vars(performance).items()
+    return {name: _figures(own) for name, own in sets if own or name == "test"}
 
 
 def _figures(merit: Merit | None) -> dict[str, Any]:

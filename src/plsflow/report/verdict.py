@@ -5,6 +5,7 @@ from typing import Any
 from plsflow.errors import counted
 from plsflow.methods import every_method
 from plsflow.report.wording import amount, fraction, listed, p_value, percent, steps_in_words
+from plsflow.results.average import AverageResults
 from plsflow.results.response import SIGNIFICANCE, ChosenModel, ResponseResults
 from plsflow.validation.merit import ClassMerit, Merit
 
@@ -19,12 +20,12 @@ SETS = {
 }
 
 
-def merits(response: ResponseResults) -> dict[str, Merit]:
+def merits(response: ResponseResults | AverageResults) -> dict[str, Merit]:
     """The figures of merit that there are, in the order of SETS."""
     return {kind: merit for kind in SETS if (merit := getattr(response.performance, kind))}
 
 
-def honest(response: ResponseResults) -> str:
+def honest(response: ResponseResults | AverageResults) -> str:
     """The least flattered of the training samples' figures of merit."""
     return next(iter(merits(response)))
 
@@ -37,7 +38,7 @@ def model_phrase(model: ChosenModel) -> str:
     settings += [f"{name} {value:g}" for name, value in model.options.items()]
     name = " with ".join(filter(None, [every_method()[model.method].label, listed(settings)]))
     steps = f"after {steps_in_words(model.steps)}" if model.steps.steps else "without preprocessing"
-    return f"{name}, {steps}"
+    return f"{name}{' for the logarithm of the response' * model.log}, {steps}"
 
 
 def score(merit: Merit, units: str) -> str:
@@ -82,8 +83,18 @@ def verdict(response: ResponseResults, units: str) -> dict[str, Any]:
         measure = "the accuracy" if response.classes else "the error"
         tested = counted(test.samples, "test sample")
         sentences.append(f"On {tested} {measure} is {score(test, units)}.")
+    if (average := response.average) and average.outcome != "no predictive model":
+        models = counted(len(average.weights), "model")
+        sentences.append(f"The average of {models} gives {average_scores(average, units)}.")
     attention = response.verdict.attention + response.notes
     return {"headline": headline, "text": " ".join(sentences), "attention": attention}
+
+
+def average_scores(average: AverageResults, units: str) -> str:
+    """As in "0.48 in nested cross-validation and 0.39 on the test samples"."""
+    kind, test = honest(average), average.performance.test
+    found = [f"{score(merits(average)[kind], units)} in {SETS[kind].lower()}"]
+    return listed(found + ([f"{score(test, units)} on the test samples"] if test else []))
 
 
 def _skill(response: ResponseResults) -> str:
@@ -106,8 +117,8 @@ def _against_chance(p: float | None) -> str:
 def _shortfall(response: ResponseResults, p: float | None) -> str:
     advice = "Do not predict with this model"
     if p is not None and p > SIGNIFICANCE:
-        return f"{advice}: the best candidate does not beat chance ({_p(p)})."
-    although = "" if p is None else f", although the best candidate beats chance ({_p(p)})"
+        return f"{advice}: the data do not beat chance ({_p(p)})."
+    although = "" if p is None else f", although the data beat chance ({_p(p)})"
     if response.model.is_constant:
         return f"{advice}: the rule of choice preferred no candidate to a constant{although}."
     baseline = "guessing" if response.classes else "the mean"

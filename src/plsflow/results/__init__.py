@@ -79,6 +79,7 @@ class Results(Record):
     responses: list[ResponseResults]
     tried: list[TriedRecipe]
     choice: str
+    averaged: bool
     validation: str | None
     checks: Checks
     notes: list[str]

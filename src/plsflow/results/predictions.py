@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from plsflow.records import Dims, PerSample, Record, SampleMask
-from plsflow.solvers.arrays import Index
+from plsflow.solvers.arrays import Array, Index
 from plsflow.validation.merit import Merit
 
 
@@ -21,6 +21,11 @@ class Predictions(Record):
     cross_validated: PerSample | None
     nested: PerSample | None
     gross_error: SampleMask
+
+    @property
+    def held_out(self) -> Array | None:
+        """The least flattered of the training samples' predictions."""
+        return self.cross_validated if self.nested is None else self.nested
 
 
 class Performance(Record):

@@ -21,6 +21,10 @@ class RegressionMerit(Record):
     rpiq: float | None
 
     @property
+    def headline(self) -> str:
+        return f"an error of {self.rmse:.3g}"
+
+    @property
     def beats_guessing(self) -> bool:
         return (self.r2 or 0) > 0
 
@@ -39,6 +43,10 @@ class ClassMerit(Record):
     specificity: list[float | None]
     auc: list[float | None]
     roc: list[list[list[float]]]
+
+    @property
+    def headline(self) -> str:
+        return f"an accuracy of {self.accuracy:.1%}"
 
     @property
     def chance(self) -> float:

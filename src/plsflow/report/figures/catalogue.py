@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from plsflow.report.figures import choice, data, importance, latent, outliers, predictions
+from plsflow.report.figures import average, choice, data, importance, latent, outliers, predictions
 from plsflow.report.figures.variables import Layout
 from plsflow.report.verdict import honest, merits
 from plsflow.report.view import View
@@ -27,6 +27,7 @@ def catalogue(view: View) -> list[tuple[str, str, Draw]]:
             sections["outliers"] = _outliers(view)
     else:
         sections = {"predictions": _predictions(view, response), "choice": _choice(view, response)}
+        sections["average"] = _average(view, response)
         if not response.model.is_constant:
             sections["inside"] = _inside(view, response)
             sections["variables"] = _variables(view, response)
@@ -78,6 +79,13 @@ def _predictions(view: View, response: ResponseResults) -> Figures:
         exact = errors[known].max() <= 5e-11 * np.ptp(reference[known])
         if not exact and not response.model.is_constant:
             yield "residuals", partial(predictions.residuals, view, response)
+
+
+def _average(view: View, response: ResponseResults) -> Figures:
+    if (found := response.average) and found.dependence.any():
+        if not response.classes:
+            yield "average-predicted", partial(average.predicted, view, response, found)
+        yield "average-variables", partial(average.dependence, view, found)
 
 
 def _choice(view: View, response: ResponseResults) -> Figures:

@@ -12,7 +12,7 @@ from plsflow.report.figures.lettering import finish, hover
 from plsflow.report.figures.palette import GREY, INK, MARKERS, RED, series
 from plsflow.report.values import Values
 from plsflow.report.view import View
-from plsflow.report.wording import number, p_value
+from plsflow.report.wording import number, p_value, titled
 from plsflow.results.response import ResponseResults, Standings
 
 
@@ -67,8 +67,10 @@ def permutations(view: View, shuffled: Values, real: float, p: float | None, ax:
     ]
     ax.locator_params("y", integer=True)
     caption = (
-        "The whole search was repeated on shuffled responses: a real relation lies to the left of"
-        " nearly all of them."
+        "A few quick models were fitted to the real responses and to shuffled ones: a real relation"
+        " lies to the left of nearly all shuffles."
     )
-    across = f"{view.error_label} of the best candidate"
+    across = titled(
+        "Lowest RMSECV", "class scores" if view.response and view.response.classes else view.units
+    )
     return finish(ax, "Against chance", caption, across, "Shuffles", keys)

@@ -23,11 +23,14 @@ def coefficients(view: View, equation: Equation, column: int, ax: Axes) -> Axes:
     if view.response and view.response.classes:
         title += f" for {shortened(str(equation.columns[column]), 40)}"
         raised = "the score of this class"
+    units = view.units
+    if view.response and view.response.model.log:
+        title, units = f"{title} for {shortened(str(equation.columns[column]), 40)}", ""
     doubt = "; where the interval includes zero, the sign is uncertain" if ends else ""
     profile = Profile(
         title,
         f"A variable with a positive coefficient raises {raised}{doubt}.",
-        titled(quantity, view.units and view.units + " per unit" * spectral),
+        titled(quantity, units and units + " per unit" * spectral),
         equation.coefficients[:, column] * per,
     )
     if ends:

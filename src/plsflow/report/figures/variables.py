@@ -36,6 +36,7 @@ class Profile:
     threshold: float | None = None
     interval: tuple[Values, Values] | None = None
     interval_label: str = ""
+    axis: Axis | None = None
 
 
 class Layout:
@@ -124,7 +125,7 @@ def bars(
 
 
 def by_variable(view: View, profile: Profile, ax: Axes) -> Axes:
-    layout = Layout(view)
+    layout = Layout(view, profile.axis)
     if layout.timed:
         return _as_map(layout, profile, view.options.axis_label or "Time", ax)
     signed = np.any(profile.values < 0)

@@ -52,6 +52,7 @@ def select(
         responses=[responses[place] for place in sorted(responses)],
         tried=overview.tried(recipes),
         choice=rule,
+        averaged=options.average,
         validation=splits.description,
         checks=cautions.checks(samples, splits),
         notes=overview.dataset_notes(samples, splits, recipes)

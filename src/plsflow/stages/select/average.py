@@ -15,7 +15,7 @@ from plsflow.models.solving import Plan
 from plsflow.prediction.model import Model
 from plsflow.prediction.verdicts import REJECTED
 from plsflow.results.average import AverageResults
-from plsflow.results.predictions import Predictions
+from plsflow.results.predictions import Performance, Predictions
 from plsflow.results.response import ResponseResults
 from plsflow.solvers.arrays import Array, Mask
 from plsflow.stages.select import averaging
@@ -101,9 +101,8 @@ def _clearly_better(average: Predictions, single: ResponseResults, sets: Trainin
     train, units = sets.samples.train, sets.splits.units
 
     def losses(own: Predictions) -> Array:
-        held_out = own.cross_validated if own.nested is None else own.nested
-        assert held_out is not None
-        errors = np.where(own.gross_error, np.nan, own.reference - held_out)[train]
+        assert own.held_out is not None
+        errors = np.where(own.gross_error, np.nan, own.reference - own.held_out)[train]
         by_row = np.minimum(np.abs(errors), 1) if single.classes else errors**2
         known = ~np.isnan(by_row) & (units >= 0)
         return (
@@ -114,3 +113,15 @@ def _clearly_better(average: Predictions, single: ResponseResults, sets: Trainin
     gain = theirs - ours
     sure = gain.sum() > 2 * gain.std(ddof=1) * np.sqrt(len(gain))
     return bool(sure and ours.sum() < (1 - _CLEAR_GAIN) ** 2 * theirs.sum())
+
+
+def advice(single: Performance, average: AverageResults) -> list[str]:
+    """When to prefer the average, and how."""
+    ours, theirs = (own.held_out for own in (average.performance, single))
+    if not (average.clearly_better and ours and theirs):
+        return []
+    return [
+        f"The average is clearly better: it has {ours.headline}, and the single model"
+        f" {theirs.headline}. To use it, give average.nc to `plsflow predict`, or"
+        " `result.average` to the Python function."
+    ]

@@ -17,7 +17,7 @@ from plsflow.prediction.model import Model
 from plsflow.results.predictions import Performance, Predictions
 from plsflow.results.response import ChosenModel, ResponseResults, Selection, Significance
 from plsflow.stages.select import description, space, validating
-from plsflow.stages.select.average import finalise_average
+from plsflow.stages.select.average import advice, finalise_average
 from plsflow.stages.select.averaging import Family
 from plsflow.stages.select.cautions import cautions
 from plsflow.stages.select.choosing import (
@@ -111,7 +111,8 @@ def finalise(
     if not (held and kept):
         return model, model, results
     average, described = finalise_average(families, choice, sets, kept, model, results, held.t2)
-    return model, average, replace(results, average=described)
+    verdict = replace(verdict, attention=attention + advice(performance, described))
+    return model, average, replace(results, average=described, verdict=verdict)
 
 
 def _optimism(performance: Performance) -> float:
