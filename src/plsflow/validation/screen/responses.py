@@ -16,6 +16,7 @@ from plsflow.validation.screen.ridge import Ridge
 _SUSPECT, _LARGE, _ENORMOUS = 4.0, 5.0, 25.0
 _PUT_RIGHT = _UNUSUAL = 3.0
 _SLIPS = 10.0 ** np.array([-3, -2, -1, 1, 2, 3])
+_BEYOND_THE_TAIL = 1.5
 _SKEWED = 2.0
 _MOST_SUSPECTS = 0.05
 # A model that explains less than this cannot tell an error from a long tail.
@@ -26,13 +27,17 @@ _LEAST_SPREAD = 0.02
 
 @dataclass(frozen=True)
 class ResponseCheck:
-    """`spread` is the held-out error of `model` on features number `view`, and `sd` that of y."""
+    """`spread` is the held-out error of `model` on features number `view`, and `sd` that of y.
+
+    `largest` is the largest residual that is no error.
+    """
 
     bounds: Bounds
     model: Ridge
     view: int
     sd: float
     spread: float
+    largest: float
 
     @classmethod
     def learn(cls, views: list[Array], y: Array, autoscale: bool) -> "ResponseCheck":
@@ -47,7 +52,7 @@ class ResponseCheck:
             view = int(np.argmin([model.loss for model in models]))
             residuals = y - models[view].predict(views[view])
             residuals[~suspects] = models[view].residuals
-            return cls(bounds, models[view], view, float(kept.std()), np.inf), residuals
+            return cls(bounds, models[view], view, float(kept.std()), np.inf, 0), residuals
 
         far = bounds.exceeded(y[:, None])[:, 0]
         check, residuals = without(far)
@@ -58,20 +63,24 @@ class ResponseCheck:
             check, residuals = without(far | large)
         # Errors hide each other, so each suspect is weighed against the smaller residuals only.
         order = np.argsort(np.abs(residuals))
-        spreads = np.sqrt(np.cumsum(residuals[order] ** 2) / np.arange(1, len(y) + 1))
+        sizes = np.abs(residuals[order])
+        spreads = np.sqrt(np.cumsum(sizes**2) / np.arange(1, len(y) + 1))
         spreads = np.maximum(spreads, _LEAST_SPREAD * check.sd)
         for place in range(max(1, len(y) - int(np.sum(far | large))), len(y)):
-            row, trial = order[place : place + 1], replace(check, spread=spreads[place - 1])
+            row, trial = (
+                order[place : place + 1],
+                replace(check, spread=spreads[place - 1], largest=sizes[place - 1]),
+            )
             if trial.gross(y[row], y[row] - residuals[row])[0]:
                 return trial
-        return replace(check, spread=spreads[-1])
+        return replace(check, spread=spreads[-1], largest=sizes[-1])
 
     def expected(self, views: list[Array]) -> Array:
         return self.model.predict(views[self.view])
 
     def gross(self, y: Array, expected: Array) -> Mask:
         size = np.abs(y - expected)
-        large = size > _LARGE * self.spread
+        large = size > max(_LARGE * self.spread, _BEYOND_THE_TAIL * self.largest)
         # A true value far beyond the others is predicted far out too, if less exactly.
         far = self.is_far(y) & ~self.borne_out(y, expected)
         if self.spread**2 > (1 - _TELLING_Q2) * self.sd**2:
