@@ -62,10 +62,10 @@ _KINDS = {
 } | {"random walks": walks}
 
 
-def _is_predictive(make, seed, related, file):
+def _verdict(make, seed, related, file):
     rng = np.random.default_rng(seed)
     make(rng, related).sample(frac=1, random_state=seed).to_csv(file, index=False)
-    return calibrate(file, responses="y").summary["responses"]["y"]["verdict"] == "predictive"
+    return calibrate(file, responses="y").summary["responses"]["y"]["verdict"]
 
 
 def tables():
@@ -75,8 +75,13 @@ def tables():
         for number, (kind, make) in enumerate(_KINDS.items()):
             seeds = _FIRST_SEED + number * _DRAWS + np.arange(_DRAWS)
             noise, real = (
-                sum(_is_predictive(make, seed, related, file) for seed in seeds)
-                for related in (False, True)
+                [_verdict(make, seed, related, file) for seed in seeds] for related in (False, True)
             )
-            rows.append({"rows": kind, "noise": noise, "with a real relation": real})
-    yield f'Verdicts "predictive" in {_DRAWS} draws, with the rows in random order', rows
+            rows.append(
+                {
+                    "rows": kind,
+                    'noise: not "no predictive model"': _DRAWS - noise.count("no predictive model"),
+                    'a real relation: "predictive"': real.count("predictive"),
+                }
+            )
+    yield f"Verdicts in {_DRAWS} draws, with the rows in random order", rows

@@ -55,3 +55,14 @@ def test_a_column_that_codes_the_class_is_named(tmp_path):
 def test_a_response_that_needs_several_columns_is_not_given_away(tmp_path):
     found = summary(frame(*linear(samples=40, responses=1, noise=0.01)), tmp_path)
     assert "alone gives" not in " ".join(found["attention"])
+
+
+def test_a_factor_that_gives_the_response_is_named_as_one_column(tmp_path):
+    table = noise().assign(season=["spring", "summer", "autumn", "winter"] * 10)
+    table["y0"] = 0.1 * table["y0"] + [3, 9, 5, 0] * 10
+    assert '"season" alone gives "y0"' in " ".join(summary(table, tmp_path)["attention"])
+
+
+def test_a_label_of_replicates_is_not_also_called_confounded(tmp_path):
+    table = noise(20).iloc[np.arange(20).repeat(2)].assign(Batch=np.arange(20).repeat(2))
+    assert "confounded" not in " ".join(summary(table, tmp_path)["attention"])

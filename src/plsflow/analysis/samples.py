@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from plsflow.analysis.stored import StoredRows
 from plsflow.labelling import axis_of
-from plsflow.labels import plain
+from plsflow.labels import plain, spell
 from plsflow.metadata import facts
 from plsflow.models.responses import Responses
 from plsflow.models.units import linked
@@ -84,6 +84,10 @@ class Samples:
         fingerprints = self.data["fingerprint"].values[self.train]
         usable = ~np.isnan(self.Y.T) & (self.weights > 0)
         return min(len(pd.unique(fingerprints[rows])) for rows in usable)
+
+    def variable_name(self, column: int) -> str:
+        label = self.all_rows.axis.labels[column]
+        return spell(label) if isinstance(label, float) else str(label)
 
     @cached_property
     def all_rows(self) -> StoredRows:

@@ -9,7 +9,7 @@ from plsflow.validation.resemblance import standardised
 
 _CONFOUNDED = 0.4
 _MOST_CHANCE = 0.002
-_GIVES_AWAY = 0.98
+GIVES_AWAY = 0.98
 _FEWEST_ROWS = 8
 
 
@@ -47,7 +47,7 @@ def giveaways(X: Array, y: Array, is_class: bool) -> list[int]:
     if len(y) < _FEWEST_ROWS or not np.ptp(y):
         return []
     complete = np.isnan(X).mean(axis=0) <= 0.1
-    gives = _separates(X, y) if is_class else _squared_correlations(X, y) >= _GIVES_AWAY
+    gives = _separates(X, y) if is_class else _squared_correlations(X, y) >= GIVES_AWAY
     return [int(column) for column in np.flatnonzero(gives & complete)]
 
 

@@ -5,30 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from plsflow.analysis.grouping import label_columns
-from plsflow.analysis.samples import Samples, observed
+from plsflow.analysis.samples import Samples
 from plsflow.analysis.screening import rescreens
 from plsflow.analysis.splits import Splits
 from plsflow.analysis.training import TrainingSets
 from plsflow.errors import counted, listing
-from plsflow.labels import spell
-from plsflow.methods import method_named
-from plsflow.methods.interface import Params
-from plsflow.models.data import Data
-from plsflow.preprocessing.chain import Table
-from plsflow.preprocessing.recipes import one_chain
 from plsflow.results import Checks
 from plsflow.results.response import Performance
 from plsflow.solvers.arrays import Index
-from plsflow.validation.giveaways import confounding, giveaways
-from plsflow.validation.held_out import Search, by_row
-from plsflow.validation.merit import ClassMerit, Merit, RegressionMerit, regression_merit
-from plsflow.validation.partitions import Partition
+from plsflow.stages.select.telltales import confounded, given_away
+from plsflow.validation.merit import ClassMerit, Merit, RegressionMerit
 
 _MOST_NAMED = 40
-_MOST_ROWS = 5000
-_MOST_GIVEAWAYS = 2
-_MOST_COMPONENTS = 15
 _ADVICE = "Correct the data or, if they are right, set `screen: false`."
 _SPECTRUM_FAULTS = {
     "dead": "its spectrum is flat, as a failed scan's is",
@@ -44,8 +32,8 @@ def cautions(sets: TrainingSets, place: int, performance: Performance) -> list[s
         *_lone_classes(samples, place),
         *splits.cautions,
         *([splits.time_caution] if splits.drifting[place] else []),
-        *_confounded(samples, splits, place),
-        *_given_away(samples, splits, place),
+        *confounded(samples, splits, place),
+        *given_away(samples, splits, place),
     ]
 
 
@@ -103,12 +91,7 @@ def _fault(samples: Samples, finding: dict[str, Any]) -> str:
     if finding["kind"] == "response":
         name = samples.names[finding["column"]]
         return f'"{name}" is {value}, where its predictors suggest {expected}'
-    return f'"{_variable(samples, finding["column"])}" is {value}, where {expected} is typical'
-
-
-def _variable(samples: Samples, column: int) -> str:
-    label = samples.all_rows.axis.labels[column]
-    return spell(label) if isinstance(label, float) else str(label)
+    return f'"{samples.variable_name(finding["column"])}" is {value}, where {expected} is typical'
 
 
 def _both(what: str, without: Merit | None, including: Merit | None, count: int) -> str:
@@ -133,60 +116,3 @@ def _lone_classes(samples: Samples, place: int) -> Iterator[str]:
             f" {listing(lone)} ({listing(samples.all_rows.samples[rows])}). Such a class is left"
             " out, and never predicted. Check the label, or add samples."
         )
-
-
-def _confounded(samples: Samples, splits: Splits, place: int) -> Iterator[str]:
-    names, is_class = samples.facts.get("bookkeeping", []), bool(samples.set_of(place).classes)
-    columns, rows = label_columns(samples.data) if names else {}, samples.train
-    for name in names:
-        if splits.drifting[place] and f'"{name}"' in samples.facts.get("time", ""):
-            continue
-        if share := confounding(columns[name][rows], samples.Y[:, place], is_class):
-            yield (
-                f'"{name}" is confounded with "{samples.names[place]}": it alone explains'
-                f" {share:.0%} of it. It is not a predictor, but whatever else changed with it"
-                " cannot be told from a real relation."
-            )
-
-
-def _given_away(samples: Samples, splits: Splits, place: int) -> Iterator[str]:
-    """One band of a spectrum may well give the response. One column of a table is suspect."""
-    if samples.facts["spectral"] or not splits.validated:
-        return
-    y, is_class = samples.Y[:, place], bool(samples.set_of(place).classes)
-    seen = observed(samples.data, samples.train[~np.isnan(y) & (splits.units >= 0)])
-    rows = np.searchsorted(samples.train, np.sort(seen.index[:_MOST_ROWS]))
-    table = samples.training_rows.subset(rows).whole()
-    columns = giveaways(table.values, y[rows], is_class)
-    if not 0 < len(columns) <= min(_MOST_GIVEAWAYS, len(table.axis) - 1):
-        return
-    names, them = listing(_variable(samples, c) for c in columns), ("it", "them")[len(columns) > 1]
-    gives = "alone gives" if len(columns) == 1 else "each give"
-    yield (
-        f'{names} {gives} "{samples.names[place]}". Without {them}, PLS has a cross-validated'
-        f" {_error_without(samples, splits, place, rows, table, columns)}. If new samples will"
-        f" not have {them} before the response is known, list {them} under `ignore`."
-    )
-
-
-def _error_without(
-    samples: Samples, splits: Splits, place: int, rows: Index, table: Table, columns: list[int]
-) -> str:
-    own, y = samples.set_of(place), samples.Y[rows, place]
-    responses = own.responses(samples.Y[rows]).columns(own.columns(place))
-    kept = np.delete(np.arange(len(table.axis)), columns)
-    others = Table(table.values[:, kept], table.samples, table.axis.take(kept), table.gaps)
-    weights = samples.weights[rows]
-    chain = one_chain(["impute"] * table.gaps + ["autoscale"])
-    grid = [Params(count, count) for count in range(1, min(len(kept), _MOST_COMPONENTS) + 1)]
-    values, codes = by_row(
-        Search(chain, {method_named("pls"): grid}),
-        Data(others, responses, weights, samples.units[rows]),
-        Partition(splits.outer_fold[rows], splits.forward),
-    )
-    if codes is not None:
-        judged = weights * ~np.isnan(codes[0])
-        return f"accuracy of {np.max((codes == y) @ judged) / judged.sum():.0%}"
-    merits = filter(None, (regression_merit(y, own[0], weights) for own in values))
-    best = min(merits, key=lambda merit: merit.rmse)
-    return f"error of {best.rmse:.3g} (Q² = {best.r2 or 0:.2f})"
