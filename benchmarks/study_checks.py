@@ -116,7 +116,7 @@ def without_group(name, responses, folder):
         "groups": table["group"].nunique(),
         "sets found": int(found.splits.units.max()) + 1,
         "nested error over that with the column": ", ".join(f"{own:.2f}" for own in ratios),
-        "warns": any("not taken for replicates" in note for note in found.summary["notes"]),
+        "says why not": any("name the sets with" in note for note in found.summary["notes"]),
     }
 
 

@@ -33,7 +33,15 @@ def attention(result):
 
 
 @pytest.mark.parametrize(
-    "spelling", ["S{0}_{2}", "3{0:02}_{1}", "Lot{0}-rep{1}", "rep{1} S{0}", "soil {0}{2}.spc"]
+    "spelling",
+    [
+        "S{0}_{2}",
+        "3{0:02}_{1}",
+        "Lot{0}-rep{1}",
+        "rep{1} S{0}",
+        "soil {0}{2}.spc",
+        "soil{0}_2024-01-1{1}",
+    ],
 )
 def test_ids_with_one_stem_are_one_sample(tmp_path, spelling):
     ids = [spelling.format(k, row % 3, "abc"[row % 3]) for row, k in enumerate(SAMPLE)]
@@ -86,6 +94,13 @@ def test_a_designs_levels_are_not_replicates(tmp_path, levels, noise):
     table = frame(X, dose[:, None], level=[f"L{k}" for k in dose])
     table["sample"] = [f"dose{k}_{row}" for row, k in enumerate(dose)]
     assert run(table, tmp_path).splits.units.max() == 29
+
+
+def test_equal_values_that_are_left_apart_get_a_note(tmp_path):
+    table = scans(noise=100)
+    result = run(table, tmp_path)
+    assert result.splits.units.max() == 59
+    assert "20 sets of about 3 equal rows" in " ".join(result.summary["notes"])
 
 
 def test_ids_that_spell_the_class_are_not_replicates(tmp_path):

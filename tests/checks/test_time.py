@@ -84,3 +84,17 @@ def test_a_chance_series_keeps_the_level_the_spread_and_the_size_of_the_steps():
     assert not np.allclose(other, y)
     for measure in (np.mean, np.std, lambda values: np.sum(np.diff(values) ** 2)):
         assert measure(other) == pytest.approx(measure(y))
+
+
+def test_a_test_set_drawn_from_among_drifting_rows_is_called_flattered(tmp_path):
+    table = walks(related=True).assign(set=["train"] * 90 + ["test"] * 30)
+    for test, warned in (({"random": 0.25}, True), ({"column": "set", "value": "test"}, False)):
+        summary = run(table, tmp_path, test=test, validation={"permutations": 0}).summary
+        assert ("flatters them" in " ".join(summary["responses"]["y0"]["attention"])) == warned
+
+
+def test_the_rows_of_one_day_are_no_replicates(tmp_path):
+    table = walks().assign(Timestamp=pd.date_range("2024-03-01", periods=120, freq="6h"))
+    result = run(table.assign(sample=table.pop("Timestamp")), tmp_path)
+    assert result.splits.units.max() == 119
+    assert "replicates" not in " ".join(result.summary["notes"])

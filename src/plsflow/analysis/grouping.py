@@ -21,7 +21,7 @@ def with_replicates(data: xr.Dataset) -> xr.Dataset:
     numbers, found = _search(data, training)
     anywhere = numbers if len(training) == len(everything) else _search(data, everything)[0]
     data = data.assign(replicate=("sample", numbers), replicate_anywhere=("sample", anywhere))
-    return annotate(data, replicates=found.reason, related_rows=found.doubts)
+    return annotate(data, found.notes, replicates=found.reason, related_rows=found.doubts)
 
 
 def _search(data: xr.Dataset, rows: Index) -> tuple[Index, Replicates]:
@@ -29,11 +29,11 @@ def _search(data: xr.Dataset, rows: Index) -> tuple[Index, Replicates]:
     if known.get("independent") or not len(rows):
         return numbers, Replicates(rows)
     seen = observed(data, rows)
-    # An id that is a time has the day as its stem.
-    has_stems = known["has_ids"] and "the ids" not in known.get("time", "")
-    ids = data["id"].values[seen.index] if has_stems else None
+    ids = data["id"].values[seen.index] if known["has_ids"] else None
     columns = {name: text[seen.index] for name, text in label_columns(data).items()}
-    found = find_replicates(seen, linked_units(data, seen.index), ids, columns)
+    time = known.get("time", "")
+    clocks = [name for name in columns if f'"{name}"' in time] + ["id"] * ("the ids" in time)
+    found = find_replicates(seen, linked_units(data, seen.index), ids, columns, clocks)
     if found.reasons:
         numbers[seen.index] = seen.index[found.sets]
     return numbers, found

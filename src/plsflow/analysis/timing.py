@@ -57,7 +57,15 @@ def timing_of(samples: Samples, usable: Mask, units: Index, folding: FoldOptions
         f"{found}, so validation is in time order and {chance}. If the samples are independent, set"
         " `time: false`."
     )
+    if _tested_in_between(samples):
+        caution += " The test samples lie among the training samples in time, which flatters them."
     return replace(timing, scheme=scheme, lead_in=_LEAD_IN * (scheme == "forward"), caution=caution)
+
+
+def _tested_in_between(samples: Samples) -> bool:
+    """Whether most test rows have a training row next to them in time."""
+    test = samples.test[np.argsort(samples.data["time"].values, kind="stable")]
+    return bool(np.count_nonzero(np.diff(test)) > max(2, test.sum() / 2))
 
 
 def _scheme(known: Mask, has_classes: bool, folds: int | None) -> str | None:

@@ -1,6 +1,6 @@
 """Try every label, and then the values themselves, for signs of replicates."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -26,11 +26,12 @@ _MANY_TIES = 0.25
 
 @dataclass(frozen=True)
 class Replicates:
-    """For each row the first row of its set, the reasons by their source, and any doubts."""
+    """For each row the first of its set, the reasons by their source, and what was left apart."""
 
     sets: Index
     reasons: dict[str, str] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     @property
     def firsts(self) -> Index:
@@ -58,21 +59,29 @@ class _Label:
 
 
 def find_replicates(
-    rows: Observations, known: Index, ids: Labels | None, columns: Mapping[str, Labels]
+    rows: Observations,
+    known: Index,
+    ids: Labels | None,
+    columns: Mapping[str, Labels],
+    clocks: Collection[str] = (),
 ) -> Replicates:
-    """Rows with one number in `known` belong together anyway. All are in the order of `rows`."""
+    """Rows with one number in `known` belong together anyway. All are in the order of `rows`.
+
+    `clocks` names the columns, or "id", that hold times. A response that drifts changes little
+    within a day, so within those it must not change at all.
+    """
     found = Replicates(first_with_label(known))
     if not rows.Y.size:
         return found
     # Scans come before subsamples, so that a coarser label must show a likeness of its own.
     labels = sorted(_labels(rows, ids, columns), key=lambda label: -len(pd.unique(label.link)))
     for label in labels:
-        if _marks_replicates(rows, found, label):
+        if _marks_replicates(rows, found, label, exactly=label.source in clocks):
             reason = f"{label.origin}, and the response stays the same"
             found = found.joined(label.link, label.source, reason)
     found = _with_unlabelled(rows, found)
-    doubts = (_doubt(rows, found, label) for label in labels)
-    return replace(found, doubts=[doubt for doubt in doubts if doubt][:1])
+    doubts = (_doubt(rows, found, label) for label in labels if label.source not in clocks)
+    return replace(found, doubts=[*filter(None, doubts)][:1], notes=_left_apart(rows, found))
 
 
 def _labels(
@@ -102,13 +111,13 @@ def _links(labels: Labels) -> Index:
     return np.where(labels == "", np.arange(len(labels)), first_with_label(labels))
 
 
-def _marks_replicates(rows: Observations, found: Replicates, label: _Label) -> bool:
+def _marks_replicates(rows: Observations, found: Replicates, label: _Label, exactly: bool) -> bool:
     sets = first_linked(found.sets, label.link)
     if np.array_equal(sets, found.sets):
         return False
     firsts = found.firsts
     change = evidence.change_within(rows.take(firsts), sets[firsts])
-    if change.size > _STEADY or evidence.are_levels(rows, sets):
+    if (change.often if exactly else change.size) > _STEADY or evidence.are_levels(rows, sets):
         return False
     sizes = np.bincount(sets[firsts])
     many_small = np.count_nonzero(sizes) >= _MANY_SAMPLES and sizes.max() <= _FEW_SCANS
@@ -155,3 +164,18 @@ def _doubt(rows: Observations, found: Replicates, label: _Label) -> str | None:
         " response changes within a set, so they were not taken for replicates. The error is too"
         " low for samples from a new set: to allow for that, name the sets with `group`."
     )
+
+
+def _left_apart(rows: Observations, found: Replicates) -> list[str]:
+    """Many values that each occur equally often are no coincidence, so the user may wonder."""
+    if rows.is_class.all():
+        return []
+    sizes = pd.Series(fingerprints(rows.Y[found.firsts])).value_counts()
+    usual = sizes.mode()[0]
+    if len(sizes) < _MANY_SAMPLES or usual < 2 or np.mean(sizes == usual) < 0.8:
+        return []
+    return [
+        f"The responses come in {len(sizes):,} sets of about {usual} equal rows. They were left"
+        " apart, since their predictors are no more alike than the responses explain, as in a"
+        " design. If each set is one sample, name the sets with `group`."
+    ]
