@@ -3,6 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from plsflow.methods import METHODS
+from plsflow.methods.linear import LinearMethod
+
+LINEAR = {name: own for name, own in METHODS.items() if isinstance(own, LinearMethod)}
+
 
 def linear(samples=24, variables=5, responses=2, seed=0, noise=0.3):
     """Correlated columns of unequal size and level, and responses that depend on them."""

@@ -32,19 +32,18 @@ def test_a_streamed_run_equals_one_in_memory(tmp_path, monkeypatch, scheme):
     xr.Dataset(table, {"variable": [*"abcde"], "response": ["u", "v"]}).to_netcdf(tmp_path / "t.nc")
     dataset = {"file": tmp_path / "t.nc", "responses": ["u", "v"], "test": {"random": 0.1}}
     validation = {"permutations": 3, "scheme": scheme}
-    whole = calibrate(**dataset, validation=validation)
+    whole = calibrate(**dataset, validation=validation, choice="minimum", average=False)
 
     monkeypatch.setattr(training, "FEWEST_TO_CONDENSE", 1000)
     calls = []
     monkeypatch.setattr(training, "condense", lambda *given: calls.append(1) or condense(*given))
-    streamed = calibrate(**dataset, validation=validation)
+    streamed = calibrate(**dataset, validation=validation, choice="minimum", average=False)
     assert calls
     for field in (
         "predictions.predicted",
         "predictions.nested",
         "predictions.lower",
         "candidates.standings.error",
-        "significance.shuffled_error",
         "space.diagnostics.t2",
         "equation.coefficients",
     ):

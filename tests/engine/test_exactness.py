@@ -8,9 +8,9 @@ import oracle
 import pandas as pd
 import pytest
 from conftest import TECATOR
+from made_up import LINEAR
 
 import plsflow
-from plsflow.methods import METHODS
 from plsflow.solvers.arrays import reciprocal
 from plsflow.solvers.engine import Batch, Columns, held_out, pls_paths
 from plsflow.solvers.symmetric import leading_eigenpairs
@@ -67,7 +67,7 @@ CASES = ["easy", "deep", "outlier", "offset", "tiny", "wide easy", "wide outlier
 
 @pytest.mark.parametrize("autoscale", [False, True])
 @pytest.mark.parametrize("name", CASES)
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", LINEAR)
 def test_ten_folds_equal_refitting_without_each_fold(method, name, autoscale):
     X, Y, components = hard(name)
     count = min(components, 3) if method == "pls_canonical" else components
@@ -146,7 +146,7 @@ def test_mlr_and_pcr_keep_the_promise_on_the_svd_stages_scores(scheme, method, n
     schedule = Schedule.of(labels_for(len(X), scheme)[None], np.ones(len(X)))
     scores = plsflow.decompose(X)["scores"].values
     batch = Batch(Columns(X), Columns(Y), schedule.folds, components, scores=scores)
-    predicted = held_out(batch, METHODS[method].solver)[..., schedule.entries[0]].mT
+    predicted = held_out(batch, LINEAR[method].solver)[..., schedule.entries[0]].mT
     assert worst_error(predicted, name, scheme, method, False) < PROMISE
 
 
@@ -172,7 +172,7 @@ def test_nested_folds_that_share_training_sets_equal_refitting(method):
     assert len(schedule.folds) == 55
     scores = plsflow.decompose(X)["scores"].values
     found = held_out(
-        Batch(Columns(X), Columns(Y), schedule.folds, 8, scores=scores), METHODS[method].solver
+        Batch(Columns(X), Columns(Y), schedule.folds, 8, scores=scores), LINEAR[method].solver
     )
     refit = oracle.refit(method, X, Y, ~np.isin(outer, [2, 6]), outer == 6, 8)
     predicted = found[..., schedule.entries[3, outer == 6]].mT

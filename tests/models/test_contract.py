@@ -1,20 +1,19 @@
-"""What every entry of METHODS must do."""
+"""What every linear method must do."""
 
 import numpy as np
 import pytest
-from made_up import fitted, least_squares, linear
+from made_up import LINEAR, fitted, least_squares, linear
 from numpy.testing import assert_allclose
 
 import plsflow
-from plsflow.methods import METHODS
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-every_method = pytest.mark.parametrize("method", METHODS)
+every_method = pytest.mark.parametrize("method", LINEAR)
 seeds = pytest.mark.parametrize("seed", range(3))
 shapes = pytest.mark.parametrize("shape", [(30, 5), (12, 25)], ids=["tall", "wide"])
-WITH_SCORES = [name for name, method in METHODS.items() if method.has_components]
+WITH_SCORES = [name for name, method in LINEAR.items() if method.has_components]
 # Canonical PLS deflates Y by its own scores, so it never reaches least squares.
-REGRESSIONS = [name for name in METHODS if name != "pls_canonical"]
+REGRESSIONS = [name for name in LINEAR if name != "pls_canonical"]
 
 
 def first_model(model):
@@ -28,7 +27,7 @@ def test_the_equation_has_the_documented_dimensions_and_gives_the_predictions(me
     model = plsflow.fit(X[:20], Y[:20], method, components=2, recipe=["pareto"], scale_y=True)
     assert model.coefficients.dims == ("component", "variable", "response")
     assert model.intercept.dims == ("component", "response")
-    assert list(model.component) == ([1, 2] if METHODS[method].has_components else [1])
+    assert list(model.component) == ([1, 2] if LINEAR[method].has_components else [1])
     for count, expected in enumerate(fitted(model, X[20:]), start=1):
         assert_allclose(plsflow.predict(model, X[20:], count).predicted, expected)
 
@@ -183,7 +182,7 @@ def test_one_sample_or_constant_predictors_give_the_mean(method):
     assert_allclose(plsflow.fit(X * 0 + 0.3, Y, method).intercept[-1], Y.mean(axis=0))
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if not METHODS[name].joint])
+@pytest.mark.parametrize("method", [name for name in LINEAR if not LINEAR[name].joint])
 def test_a_sample_that_lacks_one_response_still_serves_the_others(method):
     X, Y = linear()
     Y[:5, 0] = np.nan
@@ -194,7 +193,7 @@ def test_a_sample_that_lacks_one_response_still_serves_the_others(method):
     assert any("5 samples lack" in note for note in plsflow.notes(model))
 
 
-@pytest.mark.parametrize("method", [k for k, own in METHODS.items() if own.joint > own.takes_gaps])
+@pytest.mark.parametrize("method", [k for k, own in LINEAR.items() if own.joint > own.takes_gaps])
 def test_a_joint_model_trains_on_the_samples_with_every_response(method):
     X, Y = linear()
     Y[:3, 0] = Y[2:5, 1] = np.nan

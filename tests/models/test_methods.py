@@ -114,7 +114,7 @@ def test_nipals_skips_missing_cells_in_fitting_and_in_prediction():
     assert_allclose(np.abs(model.x_scores), np.abs(scores), atol=1e-8)
     new = plsflow.predict(model, X[25:])
     assert_allclose(new.predicted, predicted, atol=1e-8)
-    assert all(np.isfinite(own).all() for own in new.values())
+    assert all(np.isfinite(own).all() for own in new.drop_vars("status").values())
     assert (np.isnan(model.x_residuals) == np.isnan(X[:25])).all()
 
 

@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import dataset, fitted, frame, linear
+from made_up import LINEAR, dataset, fitted, frame, linear
 from numpy.testing import assert_allclose
 from scipy import stats
 
 import plsflow
 from plsflow import calibrate
-from plsflow.methods import METHODS
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 FLAGS = ["t2_flag", "q_flag", "residual_flag"]
@@ -97,14 +96,14 @@ def test_a_joint_model_is_judged_by_the_samples_that_shaped_it(tmp_path):
             assert_allclose(found[name], expected[name], err_msg=name)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", LINEAR)
 def test_every_method_has_finite_diagnostics_with_the_usual_totals(method):
     model = plsflow.fit(X, Y, method, components=2, recipe=["autoscale"])
     found = plsflow.diagnose(model)
     assert all(np.isfinite(own).all() for own in found.values())
     assert_allclose(found.t2.sum("sample"), 29 * (2 if "vip" in found else 6))
     assert (np.sign(found.studentised) == np.sign(Y - fitted(model, X)[-1])).all()
-    if METHODS[method].has_components:
+    if LINEAR[method].has_components:
         assert_allclose((found.vip**2).mean("variable"), 1)
 
 

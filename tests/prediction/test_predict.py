@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from made_up import dataset, fitted, frame, linear, spectra
+from made_up import LINEAR, dataset, fitted, frame, linear, spectra
 from numpy.testing import assert_allclose
 
 import plsflow
 from plsflow import calibrate
-from plsflow.methods import METHODS
 from plsflow.stages.predict import predict_file, transform_file
 
 AXIS = np.arange(1000.0, 1060, 2)
@@ -160,7 +159,7 @@ def test_a_far_sample_has_a_wider_interval_and_a_foreign_one_is_out_of_domain():
     assert found.in_domain.values.tolist() == [True, False, False]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", LINEAR)
 def test_too_few_samples_to_hold_out_give_predictions_but_no_interval(method):
     found = plsflow.predict(plsflow.fit(X[:2], y[:2], method), X[:2])
     assert_allclose(found.predicted[:, 0], y[:2])

@@ -5,7 +5,7 @@ from operator import attrgetter
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import dataset, frame, linear
+from made_up import dataset, frame, linear, spectra
 from numpy.testing import assert_allclose
 
 import plsflow
@@ -245,16 +245,11 @@ def test_noise_with_missing_cells_gets_the_mean_when_only_nipals_is_tried(tmp_pa
     assert_allclose(plsflow.predict(done.model, X).predicted, Y.mean())
 
 
-def test_p_counts_the_shuffles_whose_best_candidate_does_as_well(tmp_path):
+def test_p_counts_the_shuffles_whose_statistic_is_as_low_as_the_real_one():
+    """With a selection, the statistic is the lowest error of the mean and of all candidates."""
     X, Y = linear(24, responses=1, noise=6)
-    recipes = PLAIN | {"scaled": ["autoscale"]}
-    validation = {"folds": 4, "permutations": 9, "nested": False}
-    done = calibrate(
-        **dataset(frame(X, Y), tmp_path),
-        recipes=recipes,
-        validation=validation,
-        methods=["pcr", "pls"],
-    )
+    recipe, validation = [{"select_vip": {"top": 3}}], {"folds": 4, "permutations": 9}
+    done = calibrate(X, Y, recipes={"own": recipe}, validation=validation, methods=["pcr", "pls"])
     folds, units = done.splits.partitions[0], done.splits.units
 
     def lowest(y):
@@ -262,16 +257,24 @@ def test_p_counts_the_shuffles_whose_best_candidate_does_as_well(tmp_path):
         errors = [
             plsflow.cross_validate(X, y, method, 5, folds, recipe=recipe).rmse.min()
             for method in ("pcr", "pls")
-            for recipe in recipes.values()
         ]
         return min(np.sqrt(np.mean((y - mean) ** 2)), *errors)
 
     shuffled = np.array([lowest(shuffled_response(Y[:, 0], units, 0, n, False)) for n in range(9)])
-    assert_allclose(done.response("y0").significance.shuffled_error, shuffled)
-    assert (
-        done.summary["responses"]["y0"]["permutation_p"]
-        == (1 + np.sum(shuffled <= lowest(Y[:, 0]))) / 10
-    )
+    found = done.response("y").significance
+    assert_allclose(found.shuffled_error, shuffled)
+    assert found.permutation_p == (1 + np.sum(shuffled <= lowest(Y[:, 0]))) / 10
+
+
+def test_a_shuffle_gets_the_statistic_that_it_would_get_as_the_real_response():
+    """That is what makes the test exact."""
+    X, y = spectra(np.arange(1000.0, 1060), 30)
+    keys = {"validation": {"permutations": 2, "nested": False}, "average": False}
+    real = calibrate(X, y.values, **keys)
+    shuffled = calibrate(X, shuffled_response(y.values, real.splits.units, 0, 1, False), **keys)
+    found, expected = (own.response("y").significance for own in (real, shuffled))
+    assert found.shuffled_error[1] == pytest.approx(expected.real_error)
+    assert found.real_error < found.shuffled_error.min() / 3
 
 
 def test_the_lectures_two_samples_are_fitted_but_not_validated(tmp_path):

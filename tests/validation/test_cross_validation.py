@@ -2,11 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from made_up import fitted, least_squares, linear
+from made_up import LINEAR, fitted, least_squares, linear
 from numpy.testing import assert_allclose
 
 import plsflow
-from plsflow.methods import METHODS
 
 FOLDS = np.arange(24) % 4
 
@@ -41,7 +40,7 @@ def test_tecator_fat_has_the_errors_that_r_reports(tecator, method, expected):
     assert_allclose(rmse.sel(component=[1, 5, 10, 20], response="fat"), expected, rtol=1e-6)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", LINEAR)
 def test_weights_and_missing_responses_act_in_each_fold_as_in_a_fit(method):
     X, Y = linear()
     Y[[0, 5], 0] = Y[[5, 6], 1] = np.nan

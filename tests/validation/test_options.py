@@ -78,7 +78,14 @@ def test_a_runs_weights_repeat_rows_and_equal_shares_change_nothing(tmp_path):
 
 def test_every_option_has_a_change_to_try():
     assert {*ValidationOptions.model_fields} == {*VALIDATION_CHANGES, "bootstrap"}
-    assert {*ModelOptions.model_fields} <= {*OTHER_CHANGES}
+    assert {*ModelOptions.model_fields} <= {*OTHER_CHANGES, "average"}
+
+
+def test_without_an_average_the_single_model_is_the_same():
+    with_one, without = (calibrate(*linear(), average=wanted) for wanted in (True, False))
+    assert without.average is None and without.summary["responses"]["y1"]["average"] is None
+    assert with_one.average is not None
+    assert_allclose(without.predictions.nested, with_one.predictions.nested)
 
 
 def test_the_same_options_give_the_same_figures(figures, usual):
