@@ -103,6 +103,13 @@ def test_equal_values_that_are_left_apart_get_a_note(tmp_path):
     assert "20 sets of about 3 equal rows" in " ".join(result.summary["notes"])
 
 
+@pytest.mark.parametrize("doses", [[1, 2, 3, 4], [0, 5, 25, 100]])
+def test_set_doses_are_not_replicates_however_the_predictors_respond(tmp_path, doses):
+    rng, level = np.random.default_rng(0), np.arange(4).repeat(6)
+    X = rng.normal(size=(4, 10))[level] + 0.1 * rng.normal(size=(24, 10))
+    assert run(frame(X, np.array(doses)[level, None]), tmp_path).splits.units.max() == 23
+
+
 def test_ids_that_spell_the_class_are_not_replicates(tmp_path):
     table = scans(classes=True).iloc[::3]
     table = table.assign(sample=[f"{kind}_{row}" for row, kind in enumerate(table["y0"])])

@@ -144,6 +144,14 @@ def test_long_tails_are_no_errors(seed):
     assert not result.response("y").predictions.gross_error.any()
 
 
+def test_the_far_end_of_a_curved_relation_is_no_error():
+    rng = np.random.default_rng(0)
+    level = np.r_[rng.normal(size=28), 4.5, 5.5]
+    X = np.outer(level, rng.normal(size=6)) + 0.1 * rng.normal(size=(30, 6))
+    y = level + np.maximum(level - 2, 0) ** 2 + 0.3 * rng.normal(size=30)
+    assert not calibrate(X, y, **QUICK).response("y").predictions.gross_error.any()
+
+
 def test_many_skewed_columns_of_few_rows_are_no_errors():
     rng = np.random.default_rng(0)
     result = calibrate(rng.lognormal(0, 1, (12, 500)), rng.normal(size=12), **QUICK)

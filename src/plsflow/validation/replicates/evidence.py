@@ -88,8 +88,20 @@ def are_levels(rows: Observations, sets: Index) -> bool:
     count = len(pd.unique(sets))
     if count > _MOST_LEVELS:
         return False
+    if count < 3 or any(_are_settings(y, count) for y in rows.Y.T):
+        return True
     sample = slice(_MOST_ROWS)
-    return count < 3 or resemblance.explained_share(rows.take(sample), sets[sample]) >= _EXPLAINED
+    return resemblance.explained_share(rows.take(sample), sets[sample]) >= _EXPLAINED
+
+
+def _are_settings(y: Array, count: int) -> bool:
+    """Whether there are so many values, and chosen ones: evenly spaced, or like 0, 5, 25, 100."""
+    values = np.unique(y[~np.isnan(y)])
+    if len(values) != count:
+        return False
+    digits = {f"{abs(value):e}".partition("e")[0].rstrip("0.") for value in values}
+    even = np.allclose(np.diff(values), values[1] - values[0], rtol=1e-4, atol=0)
+    return even or all(len(own) <= 1 or own in ("1.5", "2.5", "7.5") for own in digits)
 
 
 def _some_sets(sets: Index) -> Index:

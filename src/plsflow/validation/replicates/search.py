@@ -21,6 +21,7 @@ _CLEAR_Z = 3.5
 _NEAR_RANK = 0.25
 # A design has fewer levels than this, or more rows at each.
 _MANY_SAMPLES, _FEW_SCANS = 15, 6
+_MOST_SCANS = 20
 _MANY_TIES = 0.25
 
 
@@ -50,12 +51,17 @@ class Replicates:
 
 @dataclass(frozen=True)
 class _Label:
-    """`link` is the first row with each row's label. Numbers may be lab values, and coincide."""
+    """`link` is the first row with each row's label. Numbers may be lab values, and coincide.
+
+    A day, or the running number that ends an id, `is_stage` of a series. A response changes little
+    within a stage anyway, so there it must not change at all.
+    """
 
     source: str
     origin: str
     link: Index
     are_numbers: bool
+    is_stage: bool
 
 
 def find_replicates(
@@ -67,25 +73,26 @@ def find_replicates(
 ) -> Replicates:
     """Rows with one number in `known` belong together anyway. All are in the order of `rows`.
 
-    `clocks` names the columns, or "id", that hold times. A response that drifts changes little
-    within a day, so within those it must not change at all.
+    `clocks` names the columns, or "id", that hold times.
     """
     found = Replicates(first_with_label(known))
     if not rows.Y.size:
         return found
     # Scans come before subsamples, so that a coarser label must show a likeness of its own.
-    labels = sorted(_labels(rows, ids, columns), key=lambda label: -len(pd.unique(label.link)))
+    labels = sorted(
+        _labels(rows, ids, columns, clocks), key=lambda label: -len(pd.unique(label.link))
+    )
     for label in labels:
-        if _marks_replicates(rows, found, label, exactly=label.source in clocks):
+        if _marks_replicates(rows, found, label):
             reason = f"{label.origin}, and the response stays the same"
             found = found.joined(label.link, label.source, reason)
     found = _with_unlabelled(rows, found)
-    doubts = (_doubt(rows, found, label) for label in labels if label.source not in clocks)
+    doubts = (_doubt(rows, found, label) for label in labels if not label.is_stage)
     return replace(found, doubts=[*filter(None, doubts)][:1], notes=_left_apart(rows, found))
 
 
 def _labels(
-    rows: Observations, ids: Labels | None, columns: Mapping[str, Labels]
+    rows: Observations, ids: Labels | None, columns: Mapping[str, Labels], clocks: Collection[str]
 ) -> Iterator[_Label]:
     """Those that have to do with a response in the first rows."""
     tried = slice(_TRIED_ROWS)
@@ -96,14 +103,23 @@ def _labels(
     for name, values in columns.items():
         if related(values[tried]):
             numbers = pd.to_numeric(pd.Series(values[tried]), errors="coerce").notna().mean()
-            yield _Label(name, f'they share their "{name}"', _links(values), bool(numbers > 0.5))
+            yield _Label(
+                name,
+                f'they share their "{name}"',
+                _links(values),
+                bool(numbers > 0.5),
+                name in clocks,
+            )
     if ids is not None:
         for pattern, some in stems.distinct_stems(ids[tried]):
             if related(some):
                 link = _links(stems.stems(ids, pattern))
                 pair = ids[link == link[np.argmax(link != np.arange(len(link)))]]
                 example = listing(sorted(set(pair))[:2])
-                yield _Label("id", f"their ids have one stem, as in {example}", link, False)
+                is_stage = "id" in clocks or pattern in stems.ENDINGS
+                yield _Label(
+                    "id", f"their ids have one stem, as in {example}", link, False, is_stage
+                )
 
 
 def _links(labels: Labels) -> Index:
@@ -111,13 +127,15 @@ def _links(labels: Labels) -> Index:
     return np.where(labels == "", np.arange(len(labels)), first_with_label(labels))
 
 
-def _marks_replicates(rows: Observations, found: Replicates, label: _Label, exactly: bool) -> bool:
+def _marks_replicates(rows: Observations, found: Replicates, label: _Label) -> bool:
     sets = first_linked(found.sets, label.link)
     if np.array_equal(sets, found.sets):
         return False
     firsts = found.firsts
     change = evidence.change_within(rows.take(firsts), sets[firsts])
-    if (change.often if exactly else change.size) > _STEADY or evidence.are_levels(rows, sets):
+    if (change.often if label.is_stage else change.size) > _STEADY or evidence.are_levels(
+        rows, sets
+    ):
         return False
     sizes = np.bincount(sets[firsts])
     many_small = np.count_nonzero(sizes) >= _MANY_SAMPLES and sizes.max() <= _FEW_SCANS
@@ -139,7 +157,9 @@ def _with_unlabelled(rows: Observations, found: Replicates) -> Replicates:
     # Noisy scans make no tight clusters, but equal numbers then point them out.
     firsts = found.firsts
     tied = np.mean(np.bincount(ties[firsts])[ties[firsts]] > 1)
-    if rows.is_class.all() or tied < _MANY_TIES:
+    # A few values with many rows each are kinds of sample, however alike the rows of a kind are.
+    kinds = len(pd.unique(ties)) < min(_MANY_SAMPLES, len(rows) / _MOST_SCANS)
+    if rows.is_class.all() or tied < _MANY_TIES or kinds:
         return found
     likeness = evidence.likeness(rows.take(firsts), ties[firsts])
     alike = likeness.z >= _CLEAR_Z and likeness.rank <= _NEAR_RANK

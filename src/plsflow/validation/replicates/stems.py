@@ -10,10 +10,11 @@ from plsflow.labels import Labels
 # Words and numbers are possessive, so that no stem ends inside one.
 _PART = r"(?:\d++|[^\W\d_]++)"
 _GAP = r"[\W_]*+"
+ENDINGS = tuple(rf"^(?:{_GAP}{_PART}){{{first}}}{_GAP}(.+)" for first in (1, 2))
 _PATTERNS = (
     *(rf"^({_GAP}{_PART}(?:{_GAP}{_PART}){{{more}}})" for more in range(8)),
     *(rf"^(.*?{_PART})(?:{_GAP}{_PART}){{{last}}}{_GAP}$" for last in (1, 2, 3)),
-    *(rf"^(?:{_GAP}{_PART}){{{first}}}{_GAP}(.+)" for first in (1, 2)),
+    *ENDINGS,
 )
 
 

@@ -17,7 +17,7 @@ _SUSPECT, _LARGE, _ENORMOUS = 4.0, 5.0, 25.0
 _PUT_RIGHT = _UNUSUAL = 3.0
 _SLIPS = 10.0 ** np.array([-3, -2, -1, 1, 2, 3])
 _BEYOND_THE_TAIL = 1.5
-_SKEWED = 2.0
+_SKEWED = _FORESEEN = 2.0
 _MOST_SUSPECTS = 0.05
 # A model that explains less than this cannot tell an error from a long tail.
 _TELLING_Q2 = 0.5
@@ -43,7 +43,7 @@ class ResponseCheck:
     def learn(cls, views: list[Array], y: Array, autoscale: bool) -> "ResponseCheck":
         low, middle, high = np.quantile(y, [0.1, 0.5, 0.9])
         skewed = high - middle > _SKEWED * (middle - low)
-        bounds = Bounds.of(y[:, None], reach=0.5, log_reach=float(skewed))
+        bounds = Bounds.of(y[:, None], reach=1.0, log_reach=float(skewed))
 
         def without(suspects: Mask) -> tuple["ResponseCheck", Array]:
             """The check, and every row's held-out residual."""
@@ -82,9 +82,11 @@ class ResponseCheck:
         size = np.abs(y - expected)
         large = size > max(_LARGE * self.spread, _BEYOND_THE_TAIL * self.largest)
         # A true value far beyond the others is predicted far out too, if less exactly.
-        far = self.is_far(y) & ~self.borne_out(y, expected)
+        pull = (expected - self.model.level) * np.sign(y - self.model.level)
+        foreseen = (pull > _FORESEEN * self.sd) & (size < _LARGE * pull)
+        far = self.is_far(y) & ~foreseen
         if self.spread**2 > (1 - _TELLING_Q2) * self.sd**2:
-            return large & far
+            return np.asarray(large & far)
         corrected = np.abs(y[:, None] * _SLIPS - expected[:, None]).min(axis=1)
         slipped = (corrected < _PUT_RIGHT * self.spread) & (corrected < size / 3)
         enormous = (size > _ENORMOUS * self.spread) & ~self.borne_out(y, expected)
