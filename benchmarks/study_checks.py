@@ -16,7 +16,7 @@ from plsflow.stages.ingest import ingest
 _SPLITS = 3
 _TEST = {"column": "held", "value": "test"}
 _UNNESTED = {"permutations": 0, "nested": False}
-# The last three had no part in shaping the screen.
+# The last two had no part in shaping the screen.
 _SPOILED = {
     "tables/tecator": "fat",
     "tables/gasoline": "octane",
