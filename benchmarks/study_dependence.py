@@ -63,9 +63,10 @@ _KINDS = {
 
 
 def _verdict(make, seed, related, file):
+    """The average is left out, since the verdict is on the single model."""
     rng = np.random.default_rng(seed)
     make(rng, related).sample(frac=1, random_state=seed).to_csv(file, index=False)
-    return calibrate(file, responses="y").summary["responses"]["y"]["verdict"]
+    return calibrate(file, responses="y", average=False).response("y").verdict.outcome
 
 
 def tables():

@@ -155,3 +155,11 @@ def test_ordinary_spectra_in_two_classes_are_left_apart():
     X, y = spectra(np.arange(1000, 1100, 2), samples=60)
     kinds = pd.Series(np.where(y > 1, "high", "low"), y.index)
     assert calibrate(X, kinds, recipes={"plain": []}, **QUICK).splits.units.max() == 59
+
+
+def test_the_p_of_classes_that_are_noise_is_spread_evenly():
+    kinds, keys = np.array(["a", "b"] * 10), {"validation": {"permutations": 19, "nested": False}}
+    tables = np.random.default_rng(0).normal(size=(20, 20, 6))
+    found = [calibrate(X, kinds, average=False, **keys).response("y") for X in tables]
+    # The mean of 20 uniform draws is 0.5, with a standard deviation of 0.065.
+    assert 0.35 < np.mean([own.significance.permutation_p for own in found]) < 0.7

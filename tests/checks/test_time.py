@@ -50,9 +50,11 @@ def test_each_fold_follows_those_it_learns_from_whatever_the_files_order(tmp_pat
 
 @pytest.mark.parametrize("scheme", ["kfold", "forward"])
 def test_chosen_folds_are_kept_and_chance_still_drifts(tmp_path, scheme):
-    result = run(walks(), tmp_path, validation={"scheme": scheme})
-    assert result.splits.forward == (scheme == "forward")
-    assert verdict(result) == "no predictive model"
+    keys = {"validation": {"scheme": scheme, "nested": False}, "average": False}
+    results = [run(walks(seed=seed), tmp_path, **keys) for seed in range(8)]
+    assert results[0].splits.forward == (scheme == "forward")
+    # A test at the 5% level passes three or more of eight less than once in a hundred times.
+    assert sum(verdict(own) != "no predictive model" for own in results) <= 2
 
 
 def test_independent_samples_with_times_get_random_folds(tmp_path):

@@ -20,12 +20,16 @@ class Splits(Record):
     k - 1. Losses are summed over the rows of each block. The units are in random order, and
     `time_rank` numbers them in time order, for the responses that are `drifting`.
 
+    The permutation test uses `unstratified`, which is level 0 dealt without regard to classes:
+    folds that were balanced for the real classes would favour those over any shuffle.
+
     Levels whose screens for gross errors agree share one mask in `screens`. The first is level 0's.
     `cautions` concern every response, and `time_caution` those that drift.
     """
 
     samples: Annotated[Labels, Coordinate("sample")]
     partitions: Annotated[Index, Dims("partition", "sample")]
+    unstratified: Annotated[Index, Dims("repeat", "sample")]
     levels: Annotated[Index, Dims("partition")]
     outer_fold: PerRow
     blocks: PerRow

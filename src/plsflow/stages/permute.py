@@ -59,7 +59,7 @@ def permute(
     if not splits.validated or not shuffles:
         return ShuffledLosses(names, np.full(len(names), np.nan), np.empty((0, len(names))))
     grids = _probes(samples, variant_grids(samples, preprocessed, svd, models), svd)
-    partitions, used = splits.partitions[splits.levels == 0], np.flatnonzero(splits.units >= 0)
+    partitions, used = splits.unstratified, np.flatnonzero(splits.units >= 0)
     # Rows trade places within a unit, and the file's order must not decide how.
     used = used[np.argsort(data["fingerprint"].values[samples.train[used]], kind="stable")]
     uncondensed = cache(lambda: Schedule.of(partitions, samples.weights, splits.forward))

@@ -55,6 +55,7 @@ def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> Splits:
         timing.lead_in,
     )
     final = [partitioner.partition(repeat) for repeat in range(repeats)]
+    unstratified = [partitioner.partition(r, stratified=False) for r in range(repeats)]
     outer = Partition(partitioner.outer(final[0]), scheme == "forward")
     partitions, levels = list(final), [0] * len(final)
     for fold in outer.folds if folding.nested else []:
@@ -71,6 +72,7 @@ def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> Splits:
     return Splits(
         samples=samples.training_rows.samples,
         partitions=seated,
+        unstratified=spread(np.array(unstratified)),
         levels=np.array(levels),
         outer_fold=outer.labels,
         blocks=spread(_blocks(partitioner.units, outer.labels[dealt], len(samples.names))),
@@ -92,6 +94,7 @@ def _unvalidated(samples: Samples, notes: list[str]) -> Splits:
     return Splits(
         samples=samples.training_rows.samples,
         partitions=nothing[None][:0],
+        unstratified=nothing[None][:0],
         levels=nothing[:0],
         outer_fold=nothing,
         blocks=nothing,

@@ -63,7 +63,9 @@ class Partitioner:
                 folds, available, len(units) - count + available, key
             )
 
-    def partition(self, repeat: int, rows: Mask | slice = slice(None)) -> Index:
+    def partition(
+        self, repeat: int, rows: Mask | slice = slice(None), stratified: bool = True
+    ) -> Index:
         units, folds = self.units[rows], self.folds
         if self.scheme == "column":
             return self.given[rows]
@@ -77,7 +79,7 @@ class Partitioner:
             return renumbered(partitions.contiguous(ranks, folds + forward))
         if repeat:
             units = shuffled(units, [self.seed, repeat])
-        return dealt(units, max(folds, 1), self.strata[rows])
+        return dealt(units, max(folds, 1), self.strata[rows] if stratified else None)
 
     def ranks(self, rows: Mask | slice = slice(None)) -> Index:
         """Each row's unit's place in time or, for want of times, in the file."""
