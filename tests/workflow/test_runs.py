@@ -251,7 +251,7 @@ def test_shards_give_the_same_results_as_one_job(finished, project):
         xr.open_datatree(folder / "results/tiny/steps/results.nc") for folder in (finished, project)
     )
     with whole, sharded:
-        assert any("shuffled_error" in node for node in whole.subtree)
+        assert any("shuffled" in name for node in whole.subtree for name in node.data_vars)
         for node in whole.subtree:
             xr.testing.assert_allclose(node.dataset, sharded[node.path].dataset, rtol=1e-12)
 
