@@ -32,13 +32,16 @@ include: "workflow/rules/files.smk"
 include: "workflow/rules/prepare.smk"
 include: "workflow/rules/model.smk"
 include: "workflow/rules/deliver.smk"
+include: "workflow/rules/routine.smk"
 
 
 rule all:
     default_target: True
     input:
         [jobs.everywhere(file) for file in (MODEL, PAGE, SUMMARY, *TABLES)],
-        jobs.new_predictions(NEW_PREDICTIONS),
+        jobs.each_file("predict", NEW_PREDICTIONS),
+        jobs.each_file("check", CHECK),
+        jobs.each_file("transfer", TRANSFERRED),
         INDEX,
 
 

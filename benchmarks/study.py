@@ -1,4 +1,4 @@
-"""The seeded study of the defaults. It prints the tables of docs/validation.md.
+"""The seeded study of the defaults. It prints the tables of docs/validation.md and routine.md.
 
 Name parts to run only those: `python benchmarks/study.py noise drift`.
 """
@@ -11,6 +11,7 @@ import study_checks
 import study_dependence
 import study_drift
 import study_noise
+import study_routine
 
 PARTS = {
     "accuracy": study_accuracy,
@@ -18,6 +19,7 @@ PARTS = {
     "drift": study_drift,
     "dependence": study_dependence,
     "checks": study_checks,
+    "routine": study_routine,
 }
 
 

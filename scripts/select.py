@@ -5,6 +5,7 @@ from pathlib import Path
 from plsflow.analysis.losses import HeldOutLosses, RecipeScores, ShuffledLosses, TrainingErrors
 from plsflow.analysis.options import ModelOptions
 from plsflow.analysis.splits import Splits
+from plsflow.prediction.model_file import with_facts
 from plsflow.running.job import Job
 from plsflow.stages.select import select
 from plsflow.storage import load, load_tree
@@ -37,6 +38,7 @@ def main(
         load(data), Splits.load(splits), recipes, models, job.settings["choice"], job.seed
     )
     job.save(found, results)
-    job.save(chosen, model)
+    specification = job.settings["specification"]
+    job.save(with_facts(chosen, **specification), model)
     if average is not None:
-        job.save(average, model.with_name("average.nc"))
+        job.save(with_facts(average, **specification), model.with_name("average.nc"))

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 import plsflow
 from plsflow import calibrate
 from plsflow.methods import METHODS
-from plsflow.stages.predict import predict_file, transform_file
+from plsflow.stages.predict import predict_file, transform_files
 
 AXIS = np.arange(1000.0, 1060, 2)
 (X, y), (NEW, NEW_Y) = spectra(AXIS, 30), spectra(AXIS, 10, seed=1)
@@ -194,7 +194,7 @@ def test_a_linear_recipe_gives_an_equation_on_the_raw_data(calibrating, recipe):
 def test_any_other_recipe_gives_an_equation_on_the_exported_data(calibrating, tmp_path):
     done = calibrating(["snv", DERIVATIVE, "autoscale"])
     NEW.to_csv(tmp_path / "new.csv", index_label="sample")
-    exported = transform_file(tmp_path / "model.nc", tmp_path / "new.csv")["y"].values
+    exported = transform_files(tmp_path / "model.nc", [tmp_path / "new.csv"])["y"].values
     found, predicted = done.response("y").equation, plsflow.predict(done.model, NEW).predicted
     assert found.raw is None
     assert_allclose(exported @ found.coefficients + found.intercept, predicted)

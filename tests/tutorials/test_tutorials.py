@@ -66,3 +66,17 @@ def test_the_classification_tutorial_grades_as_well_as_it_states(tmp_path):
     assert 100 * figures["accuracy_nested"] == pytest.approx(stated(title, "About #%"), abs=2)
     graded, grades = (pd.read_csv(tmp_path / name) for name in ("graded.csv", "grades.csv"))
     assert (graded.predicted == grades.grade).mean() > 0.8
+
+
+def test_the_working_life_tutorial_checks_transfers_and_updates(tmp_path):
+    title = "A model's working life"
+    follow(title, tmp_path)
+    before, after = (
+        json.loads((tmp_path / name / "check.json").read_text())["responses"]["fat"]
+        for name in ("before", "after")
+    )
+    assert (before["passed"], after["passed"]) == (False, True)
+    expected = [stated(title, "RMSEP of about #%"), stated(title, "back at about #%")]
+    assert [before["rmsep"], after["rmsep"]] == pytest.approx(expected, abs=0.1)
+    updated = json.loads((tmp_path / "updated/meat/summary.json").read_text("utf-8"))
+    assert list(updated["responses"]["fat"]["by_file"]) == ["2025.csv", "2026.csv"]

@@ -63,7 +63,6 @@ def test_a_number_may_have_an_exponent_without_a_point(tmp_path):
         (PLAIN + "validation: {fold: 3}", 'config.yaml, validation: unknown key "fold"'),
         (PLAIN + "seed: 1\nseed: 2", 'line 6: "seed" is given twice'),
         (PLAIN + "\tseed: 1", "line 5"),
-        (PLAIN.replace("[fat]", "[]") + "    predict: new.csv", "`predict` needs a model"),
         (PLAIN + "recipes: [snv]", "give each recipe a name"),
         (PLAIN + "recipes: {a: [svn]}", '"svn"'),
         ("datasets: {a: {file: a.csv}}", "datasets.a, responses: this key is required"),

@@ -20,6 +20,10 @@ TABLES = [
     jobs.path("{dataset}/candidates.csv"),
 ]
 NEW_PREDICTIONS = jobs.path("{dataset}/new_samples/{file}.csv")
+CHECK = jobs.path("{dataset}/checks/{file}/check.html")
+CHECK_FIGURES = jobs.path("{dataset}/checks/{file}/check.json")
+TRANSFERRED = jobs.path("{dataset}/transfers/{file}/model.nc")
+TRANSFER_FIGURES = jobs.path("{dataset}/transfers/{file}/transfer.json")
 INDEX = jobs.path("index.html")
 
 # `script:` costs more per job, and fails when the path of Python has a space in it.

@@ -12,6 +12,7 @@ from plsflow.analysis.options import ModelOptions
 from plsflow.analysis.samples import Samples
 from plsflow.analysis.training import is_streamed
 from plsflow.analysis.variants import Variant, imputing
+from plsflow.errors import InputError, suggestion
 from plsflow.labels import Labels
 from plsflow.metadata import facts
 from plsflow.methods import METHODS, every_method
@@ -62,11 +63,11 @@ class VariantGrid:
         # A fixed count rules out the others, and any method without components if it can.
         counted = method.has_components or len(self.grids) == 1
         fixed = counted and params.components == self.grids[method][-1].components
-        return fixed or not options.components
+        return fixed or not options.count_for_all
 
 
 def the_mean(options: ModelOptions) -> Candidate:
-    return Candidate(Chain(), MEAN, NO_COMPONENTS, eligible=not options.components)
+    return Candidate(Chain(), MEAN, NO_COMPONENTS, eligible=not options.count_for_all)
 
 
 def methods_for(samples: Samples, options: ModelOptions, first: bool) -> list[Method]:
@@ -87,6 +88,7 @@ def variant_grids(
 ) -> list[VariantGrid]:
     if not samples.response_sets:
         return []
+    _refuse_unmeetable(samples, options)
     found, widest = [], max(own.width for own in samples.response_sets)
     freedom = samples.distinct_rows - 1
     free_hand = facts(preprocessed.dataset)["auto"] and not (options.methods or options.components)
@@ -104,7 +106,7 @@ def variant_grids(
             needs_filling = variant.rows.gaps and (variant.chain.selects or not method.takes_gaps)
             chain = imputing(variant.chain) if needs_filling else variant.chain
             grid = method.grid(size)
-            if tries_log and method is methods[-1]:
+            if options.log or (tries_log and method is methods[-1]):
                 grid += [replace(params, log=True) for params in grid]
             by_chain.setdefault(chain, {})[method] = grid
         scores = decomposition["scores"] if facts(decomposition)["stands_in"] else None
@@ -112,6 +114,19 @@ def variant_grids(
             VariantGrid(chain, variant, grids, scores, freedom) for chain, grids in by_chain.items()
         ]
     return found
+
+
+def _refuse_unmeetable(samples: Samples, options: ModelOptions) -> None:
+    for key, names in {"components": options.counts_by_response, "log": options.log}.items():
+        for name in (name for name in names if name not in samples.names):
+            raise InputError(f'{key}: "{name}" is no response. {suggestion(name, samples.names)}')
+    for place in map(samples.names.index, options.log):
+        if samples.set_of(place).classes or np.nanmin(samples.Y[:, place]) <= 0:
+            raise InputError(
+                f'log: "{samples.names[place]}" is not all positive numbers. Remove it.'
+            )
+        if is_streamed(samples):
+            raise InputError("log: these are too many rows. Put the logarithm in a column instead.")
 
 
 class CandidateList(Record):

@@ -30,6 +30,7 @@ Recipe = Annotated[Literal["auto"] | list[str | dict[str, Any]], BeforeValidator
 MethodName = Annotated[
     str, AfterValidator(_known_method), Field(json_schema_extra={"enum": [*METHODS]})
 ]
+_Count = Annotated[int, Field(ge=1, le=500)]
 
 
 class ModelOptions(Settings):
@@ -37,15 +38,26 @@ class ModelOptions(Settings):
     """The methods to try. By default PLS, and on each recipe's first variant MLR and PCR too."""
     max_components: int | None = Field(None, ge=1, le=500)
     """The most components to try. By default 20, and one more for every 15 samples, up to 40."""
-    components: int | None = Field(None, ge=1, le=500)
-    """Use this many components, and choose only the recipe and the method."""
+    components: _Count | dict[str, _Count] | None = None
+    """Use this many components, or so many for each named response, as in `{fat: 8}`."""
+    log: OneOrMore[str] = Field(default=[])
+    """Responses to model by their logarithm. By default, `auto` tries that on skewed ones."""
     scale_y: bool = True
     """Autoscale the responses of a joint model."""
     average: bool = True
     """Also deliver a weighted average of linear, kernel and local models."""
 
+    @property
+    def count_for_all(self) -> int | None:
+        return None if isinstance(self.components, dict) else self.components
+
+    @property
+    def counts_by_response(self) -> dict[str, int]:
+        return self.components if isinstance(self.components, dict) else {}
+
     def most_components(self, samples: int) -> int:
-        return self.components or self.max_components or min(20 + samples // 15, 40)
+        searched = self.count_for_all or self.max_components or min(20 + samples // 15, 40)
+        return max([searched, *self.counts_by_response.values()])
 
 
 class FoldOptions(Settings):

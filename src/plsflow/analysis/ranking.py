@@ -16,10 +16,17 @@ class CandidateTable:
 
     So the mean comes first. A `family` is one chain and method with the same options. `listed`
     gives each candidate's place in the config's order. Only with `log` are there candidates for
-    the response's logarithm.
+    the response's logarithm, and with `only_log` no others are eligible. A fixed `count` rules out
+    the other counts.
     """
 
-    def __init__(self, recipes: Mapping[str, RecipeScores], log: bool) -> None:
+    def __init__(
+        self,
+        recipes: Mapping[str, RecipeScores],
+        log: bool,
+        only_log: bool = False,
+        count: int | None = None,
+    ) -> None:
         self.recipes, plainness = recipes, list(every_method())
         offered = [(name, c) for name, own in recipes.items() for c in own.training.candidates]
         first: dict[object, int] = {}
@@ -43,6 +50,13 @@ class CandidateTable:
         families: dict[object, int] = {}
         keys = ((own.chain, own.method.name, own.params.label) for own in self.candidates)
         self.family: Index = np.array([families.setdefault(key, len(families)) for key in keys])
+        if only_log:
+            self.eligible = self.eligible & self.columns.log
+        if count:
+            counts, most = self.columns.components, np.zeros(len(families), dtype=np.intp)
+            np.maximum.at(most, self.family, counts)
+            fixed = (counts > 0) & (counts == np.minimum(most, count)[self.family])
+            self.eligible = self.eligible & (fixed if fixed.any() else counts != 0)
 
     @property
     def shared(self) -> HeldOutLosses:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from plsflow.analysis.stored import StoredRows
 from plsflow.labelling import axis_of
-from plsflow.labels import plain, spell
+from plsflow.labels import Labels, plain, spell
 from plsflow.metadata import facts
 from plsflow.methods.logarithm import is_skewed
 from plsflow.models.responses import Responses
@@ -84,6 +84,14 @@ class Samples:
         own = self.set_of(place)
         before = sum(other.width for other in self.response_sets[: self.response_sets.index(own)])
         return slice(before + own.columns(place).start, before + own.columns(place).stop)
+
+    @cached_property
+    def source_files(self) -> Labels | None:
+        """Each row's file, test rows too, if several were stacked."""
+        if not (fact := self.facts.get("file_fact")):
+            return None
+        files = np.asarray(self.data["sample_facts"].sel(fact=fact).values, dtype=str)
+        return np.where(files == "", "(the test file)", files)
 
     @cached_property
     def skewed(self) -> list[bool]:

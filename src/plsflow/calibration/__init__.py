@@ -14,6 +14,9 @@ from plsflow.calibration.arrays import dataset_of
 from plsflow.calibration.result import Calibration
 from plsflow.config.model import Analysis, Dataset
 from plsflow.errors import InputError
+from plsflow.prediction.model_file import with_facts
+from plsflow.routine.checking import check
+from plsflow.routine.transfer import transfer_with_training_data
 from plsflow.running.fingerprints import input_checksum
 from plsflow.stages.bootstrap import bootstrap
 from plsflow.stages.decompose import decompose_variants
@@ -38,7 +41,8 @@ def calibrate(X: Any = None, Y: Any = None, **keys: Any) -> Calibration:
     """
     keys = {key: value for key, value in keys.items() if value is not None}
     X = keys.pop("file", None) if X is None else X
-    if not isinstance(X, str | PathLike):
+    first = X[0] if isinstance(X, list | tuple) and X else X
+    if not isinstance(first, str | PathLike):
         by_row = {key: keys.pop(key, None) for key in ("groups", "test", "weights")}
         analysis = Analysis.parse(keys)
         data = prepare(*dataset_of(X, Y, **by_row), analysis.seed, analysis.screen)
@@ -52,8 +56,13 @@ def calibrate(X: Any = None, Y: Any = None, **keys: Any) -> Calibration:
     inputs = {str(path): input_checksum(path.expanduser()) for path in dataset.named_paths()}
     result = _analyse(data, dataset, name, dataset.config_as(name), inputs)
     for new in found.predict:
-        layout = new.model_dump(mode="json", exclude={"file"}, exclude_defaults=True)
-        result.new_samples[new.file.stem] = predict_file(result.model, new.file, layout)
+        result.new_samples[new.file.stem] = predict_file(result.model, new.file, new.layout())
+    for new in found.check:
+        result.checks[new.file.stem] = check(result.model, new.file, **new.layout())
+    for instrument, new in found.transfer.items():
+        result.transfers[instrument] = transfer_with_training_data(
+            result.model, data, result.results.tried, new.file, new.layout()
+        )
     return result
 
 
@@ -73,6 +82,8 @@ def _analyse(
             [permute(data, splits, preprocessed, svd, analysis, seed, shuffles)],
         )
     results, model, average = select(data, splits, scores, analysis, analysis.choice, seed)
+    model = with_facts(model, **analysis.specification())
+    average = None if average is None else with_facts(average, **analysis.specification())
     if validation.bootstrap and results.responses:
         draws = bootstrap(data, splits, model, seed, range(validation.bootstrap))
         results = add_intervals(results, [draws])

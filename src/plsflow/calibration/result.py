@@ -16,6 +16,7 @@ from plsflow import storage
 from plsflow.analysis.splits import Splits
 from plsflow.errors import InputError, suggestion
 from plsflow.report import write_report
+from plsflow.report.chosen import write_chosen
 from plsflow.report.options import ReportOptions
 from plsflow.report.overview import LEGEND, result_rows, results_table, warnings_text
 from plsflow.report.summary import summary_of
@@ -28,13 +29,16 @@ from plsflow.running.layout import folder_name
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from plsflow.routine.checking import Check
+    from plsflow.routine.transfer.result import Transfer
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Calibration:
     """`model` and `average` are for `predict` and `save`, and `model` for `diagnose` too.
 
     `results` holds all that the report draws, and `new_samples` the predictions of each file under
-    the key `predict`.
+    the key `predict`. `checks` and `transfers` have the results of `check` and `transfer`.
     """
 
     results: Results
@@ -46,6 +50,8 @@ class Calibration:
     inputs: dict[str, str]
     options: ReportOptions
     new_samples: dict[str, xr.Dataset] = field(default_factory=dict)
+    checks: dict[str, Check] = field(default_factory=dict)
+    transfers: dict[str, Transfer] = field(default_factory=dict)
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -88,12 +94,17 @@ class Calibration:
             "settings": self.config,
         }
         write_report(self.results, folder, self.name, self.config, provenance, self.options)
+        write_chosen(self.results, self.config, Path.cwd(), folder, folder / "chosen.yaml")
         storage.save(self.model, folder / "model.nc", provenance)
         if self.average is not None:
             storage.save(self.average, folder / "average.nc", provenance)
         for name, predictions in self.new_samples.items():
             with storage.replacing(folder / "new_samples" / f"{folder_name(name)}.csv") as path:
                 write_predictions(predictions, path)
+        for name, check in self.checks.items():
+            check.write(folder / "checks" / folder_name(name))
+        for name, transfer in self.transfers.items():
+            transfer.write(folder / "transfers" / folder_name(name), provenance)
 
     def __repr__(self) -> str:
         return results_table({self.name: self.summary})

@@ -6,10 +6,15 @@ from typing import Any
 import click
 
 from plsflow import __version__
+from plsflow.cli.check import check
+from plsflow.cli.compare import compare
+from plsflow.cli.export import export
 from plsflow.cli.init import init
 from plsflow.cli.inspect import inspect
+from plsflow.cli.pick import pick
 from plsflow.cli.predict import predict
 from plsflow.cli.run import run
+from plsflow.cli.transfer import transfer
 from plsflow.errors import InputError
 
 
@@ -31,7 +36,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, predict, inspect, init],
+    commands=[run, predict, check, transfer, pick, compare, export, inspect, init],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="plsflow")
@@ -42,5 +47,6 @@ def main() -> None:
     plsflow run spectra.csv -y fat
     plsflow predict results/spectra/model.nc new.csv
 
-    Exit status: 0 when done, 2 when the input or config is at fault, 1 for anything else.
+    Exit status: 0 when done, 2 when the input or config is at fault, 3 when --strict finds a
+    doubt, and 1 for anything else.
     """

@@ -19,6 +19,14 @@ settings_option = click.option(
     help="Any other config key, such as sheet=2, decimal=, or 'missing=[n.d., <LOD]'.",
 )
 
+response_file_option = click.option(
+    "--response-file",
+    type=PATH,
+    metavar="FILE",
+    help="Another file with the responses, joined by sample id.",
+)
+DOUBT_STATUS = 3
+
 
 def reading_options(command: _Command) -> _Command:
     """Add the options that `dataset_keys` takes."""
@@ -31,12 +39,7 @@ def reading_options(command: _Command) -> _Command:
             metavar="NAME",
             help="A column to predict. Repeat it for several.",
         ),
-        click.option(
-            "--response-file",
-            type=PATH,
-            metavar="FILE",
-            help="Another file with the responses, joined by sample id.",
-        ),
+        response_file_option,
         click.option(
             "--ignore", multiple=True, metavar="COLUMN", help="A column that is not a predictor."
         ),

@@ -1,19 +1,28 @@
 """`plsflow predict`."""
 
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from plsflow.cli.options import PATH, setting_keys, settings_option
+from plsflow.cli.options import DOUBT_STATUS, PATH, setting_keys, settings_option
 from plsflow.errors import InputError
 
 
 @click.command(short_help="Predict new samples with a saved model.")
 @click.argument("model", type=PATH, metavar="MODEL.nc")
-@click.argument("data", type=PATH)
-@click.option("-o", "--out", type=PATH, metavar="FILE.csv", help="[default: standard output]")
+@click.argument("data", type=PATH, nargs=-1, required=True)
+@click.option(
+    "-o", "--out", type=PATH, metavar="FILE", help="A .csv or .xlsx. [default: standard output]"
+)
+@click.option("--wide", is_flag=True, help="One row for each sample, rounded and with units.")
+@click.option("--average-scans", is_flag=True, help="One result for the rows that share an id.")
+@click.option(
+    "--group",
+    metavar="COLUMN",
+    help="Average the scans that share this column instead, or a part of the id, as '{group}_*'.",
+)
+@click.option("--strict", is_flag=True, help="Exit with status 3 if any sample is not ok.")
 @click.option(
     "--preprocessed",
     type=PATH,
@@ -24,51 +33,47 @@ from plsflow.errors import InputError
 @settings_option
 def predict(
     model: Path,
-    data: Path,
+    data: tuple[Path, ...],
     out: Path | None,
+    wide: bool,
+    average_scans: bool,
+    group: str | None,
+    strict: bool,
     preprocessed: Path | None,
     force: bool,
     settings: tuple[str, ...],
 ) -> None:
-    """Predict the samples in DATA, each with a 95% interval, T2, Q and a status.
+    """Predict the samples in each DATA, with a 95% interval, T2, Q and a status.
 
-    If DATA has reference values, the errors are told on standard error.
+    DATA is a table, or a folder of spectra. If it has reference values, the errors are told on
+    standard error.
     """
     from plsflow.metadata import notes
     from plsflow.prediction.model_file import load
-    from plsflow.report.tables import write_predictions, write_preprocessed
-    from plsflow.stages.predict import predict_file, refuse_rejected, transform_file
+    from plsflow.prediction.status import OK
+    from plsflow.report.tables import write_predictions, write_preprocessed, write_table
+    from plsflow.report.wide import wide_table
+    from plsflow.report.workbook import is_workbook
+    from plsflow.routine.batches import predict_files
+    from plsflow.routine.targets import refuse_overwriting
+    from plsflow.stages.predict import refuse_rejected, transform_files
 
-    options = setting_keys(settings)
-    _check_targets([path for path in (out, preprocessed) if path], [model, data])
+    options = setting_keys(settings) | ({"group": group} if group else {})
+    average_scans = average_scans or bool(group)
+    refuse_overwriting([out, preprocessed], [model, *data, options.get("response_file")])
+    if is_workbook(preprocessed):
+        raise InputError(f"{preprocessed}: the preprocessed data are CSV. End the name in .csv.")
     loaded = load(model)
     if not force:
         refuse_rejected(loaded)
-    predictions = predict_file(loaded, data, options, force)
-    write_predictions(predictions, out or sys.stdout)
+    predictions = predict_files(loaded, data, average_scans=average_scans, force=force, **options)
+    if wide:
+        write_table(wide_table(predictions), out or sys.stdout)
+    else:
+        write_predictions(predictions, out or sys.stdout)
     if preprocessed:
-        write_preprocessed(transform_file(loaded, data, options), preprocessed)
+        write_preprocessed(transform_files(loaded, data, options), preprocessed)
     for note in notes(predictions):
         click.echo(note, err=True)
-
-
-def _check_targets(targets: list[Path], inputs: list[Path]) -> None:
-    from plsflow.readers.paths import expand
-
-    taken = list(inputs)
-    for path in inputs:
-        with suppress(InputError):  # A missing input is told of when it is read.
-            taken += expand(path)
-    for target in targets:
-        if any(_same_file(target, file) for file in taken):
-            raise InputError(f"{target}: this command already uses that file. Give another name.")
-        if target.is_dir() or not target.parent.is_dir():
-            raise InputError(f"{target}: give the name of a file, in a folder that exists.")
-        taken.append(target)
-
-
-def _same_file(first: Path, second: Path) -> bool:
-    """Also through a link, or in other letter case where the file system ignores that."""
-    if first.exists() and second.exists():
-        return first.samefile(second)
-    return first.resolve() == second.resolve()
+    if strict and (predictions["status"] != OK).any():
+        sys.exit(DOUBT_STATUS)

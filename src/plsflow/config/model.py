@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from plsflow.analysis.options import DEFAULT_RULE, ModelOptions, Recipe, Rule, ValidationOptions
-from plsflow.readers.options import ReadOptions, SourceOrPath
+from plsflow.prediction.specification import Limits
+from plsflow.readers.options import ReadOptions, Source, SourceOrPath
 from plsflow.report.options import ReportOptions
 from plsflow.settings import OneOrMore
 
@@ -24,6 +25,26 @@ _Recipes = Annotated[
 ]
 
 
+class CheckedFile(Source):
+    """New samples, and where their lab values are."""
+
+    response_file: SourceOrPath | None = None
+    """Another file with the lab values, joined by sample id."""
+
+    def resolved(self, base: Path) -> Self:
+        lab = self.response_file and self.response_file.resolved(base)
+        return super().resolved(base).model_copy(update={"response_file": lab})
+
+
+Checked = Annotated[
+    CheckedFile,
+    BeforeValidator(
+        lambda given: {"file": given} if isinstance(given, str | Path) else given,
+        json_schema_input_type=Path | CheckedFile,
+    ),
+]
+
+
 class Analysis(ModelOptions):
     """What to do with a dataset. Given at the top, and overridden in any dataset."""
 
@@ -37,10 +58,17 @@ class Analysis(ModelOptions):
     """The folds, and the numbers of permutations and bootstrap draws."""
     choice: Rule = DEFAULT_RULE
     """The rule that picks the model among the candidates."""
+    accept: dict[str, Limits] = Field(default={})
+    """The limits that `check` holds each response to, as in `{fat: {rmse: 1.0}}`."""
     report: ReportOptions = Field(default_factory=ReportOptions)
     """How the report looks."""
     shard_size: PositiveInt = 250
     """The most permutations or bootstrap draws in one job. It changes no result beyond rounding."""
+
+    def specification(self) -> dict[str, Any]:
+        """What the model file is to say of its responses."""
+        limits = {name: own.model_dump(exclude_none=True) for name, own in self.accept.items()}
+        return {"units": self.report.units, "accept": limits}
 
     def as_config(self) -> dict[str, Any]:
         """The keys that repeat this analysis, with every default spelled out."""
@@ -54,12 +82,21 @@ class Dataset(Analysis, ReadOptions):
     """The columns to predict. A column of text is a classification; [] asks for PCA alone."""
     predict: OneOrMore[SourceOrPath] = Field(default=[])
     """Files of new samples to predict: each a path, or `file` and its layout."""
+    check: OneOrMore[Checked] = Field(default=[])
+    """Files to check the model on: each a path, or `file`, its layout and any `response_file`."""
+    transfer: dict[str, SourceOrPath] = Field(default={})
+    """Other instruments by name, each with a file of some of the samples as measured there."""
 
     @model_validator(mode="after")
-    def _refuse_predicting_nothing(self) -> Self:
-        if self.predict and not self.responses:
-            raise ValueError("`predict` needs a model. Name some `responses`, or remove it.")
+    def _refuse_transferring_nothing(self) -> Self:
+        if self.transfer and not self.responses:
+            raise ValueError("`transfer` needs a model. Name some `responses`, or remove it.")
         return self
+
+    def later_paths(self) -> list[Path]:
+        """The files that are read once there is a model."""
+        labs = [own.response_file for own in self.check if own.response_file]
+        return [own.file for own in (*self.predict, *self.check, *labs, *self.transfer.values())]
 
     def config_as(self, name: str) -> dict[str, Any]:
         """A whole config, with this as its only dataset."""
@@ -70,8 +107,12 @@ class Dataset(Analysis, ReadOptions):
 
     def resolved(self, base: Path) -> Self:
         """A copy with every path made absolute against base."""
-        predict = [source.resolved(base) for source in self.predict]
-        return super().resolved(base).model_copy(update={"predict": predict})
+        later = {
+            "predict": [source.resolved(base) for source in self.predict],
+            "check": [source.resolved(base) for source in self.check],
+            "transfer": {name: source.resolved(base) for name, source in self.transfer.items()},
+        }
+        return super().resolved(base).model_copy(update=later)
 
 
 class Config(Analysis):

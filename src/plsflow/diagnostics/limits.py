@@ -115,6 +115,12 @@ class Domain(Record):
             doubts[predicted > self.y_border[1]] |= Doubt.ABOVE.value
         return doubts
 
+    @property
+    def borders(self) -> tuple[float, float]:
+        """The T2, and the Q, that put a sample outside the domain whatever the other is."""
+        t2 = np.fmin(self.domain_limit * self.t2_scale, self.t2_border or np.nan)
+        return float(t2 or 1), float(self.domain_limit * self.q_scale or 1)
+
     def distance(self, t2: Array, q: Array) -> Array:
         """As a share of the limit."""
         distance: Array = (t2 / self.t2_scale + q / self.q_scale) / (self.domain_limit or 1)

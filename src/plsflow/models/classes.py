@@ -7,7 +7,7 @@ from plsflow.methods.interface import Method
 from plsflow.solvers.arrays import Array, Index, reciprocal
 
 # Indicators are of size 1, so squared distances this close differ by rounding alone.
-_TIE = 1e-13
+TIE = 1e-13
 
 
 def refuse_too_many(method: Method, indicators: int) -> None:
@@ -62,7 +62,7 @@ def nearest(predicted: Array, centres: Array) -> Index:
     distances = np.vecdot(centres, centres)[..., None, :] - 2 * predicted @ centres.mT
     distances[np.isnan(distances)] = np.inf
     # A model without components has all centroids in one place. It names the first class.
-    codes: Index = np.argmax(distances <= distances.min(axis=-1, keepdims=True) + _TIE, axis=-1)
+    codes: Index = np.argmax(distances <= distances.min(axis=-1, keepdims=True) + TIE, axis=-1)
     return codes
 
 

@@ -1,6 +1,6 @@
 """One response's model: all that prediction needs, and one group of a model file."""
 
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,6 +16,8 @@ from plsflow.models import reopening
 from plsflow.models.description import state_variables
 from plsflow.models.pipeline import Measures, Pipeline
 from plsflow.models.solving import Plan
+from plsflow.prediction.correction import Correction
+from plsflow.prediction.expectation import ExpectedError
 from plsflow.prediction.verdicts import REJECTED, Outcome
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Table
@@ -29,7 +31,8 @@ _Part = TypeVar("_Part", bound=Record)
 class Model:
     """`classes` are those of a class response. `named` says that the inputs had column labels.
 
-    A run gives its models their `verdict`.
+    A run gives its models their `verdict` and `error`. Each transfer to another instrument adds to
+    the `corrections`, and `input_axis` is then the last instrument's.
     """
 
     response: Any
@@ -42,6 +45,8 @@ class Model:
     intervals: Intervals
     named: bool = True
     verdict: Outcome | None = None
+    error: ExpectedError | None = None
+    corrections: tuple[Correction, ...] = ()
 
     @property
     def equation(self) -> Linear | None:
@@ -59,8 +64,26 @@ class Model:
     def rejected(self) -> bool:
         return self.verdict in REJECTED
 
+    @property
+    def predicts(self) -> bool:
+        """False for a PCA, which only measures distances."""
+        return not (self.equation and np.isnan(self.equation.y_mean).all())
+
+    @property
+    def expected_error(self) -> ExpectedError | None:
+        return self.error or ExpectedError.behind(self.intervals, len(self.pipeline.space.score_sd))
+
+    def standardised(self, raw: Table) -> Table:
+        """As the instrument of the calibration would have measured them."""
+        for correction in reversed(self.corrections):
+            raw = correction.spectra(raw)
+        return raw
+
     def measure(self, raw: Table) -> Measures:
-        return self.pipeline.measure(raw, self.plan.chain.head)
+        measures = self.pipeline.measure(self.standardised(raw), self.plan.chain.head)
+        for correction in self.corrections:
+            measures = replace(measures, predicted=correction.predictions(measures.predicted))
+        return measures
 
     def judge(self, measures: Measures) -> dict[str, Any]:
         """Each row's prediction with its interval, and its doubts."""
@@ -99,6 +122,7 @@ class Model:
             classes={self.response: self.classes} if self.classes else {},
             named=self.named,
             verdict=self.verdict,
+            error=asdict(self.error) if self.error else None,
         )
         return labelled(
             variables,
@@ -145,6 +169,7 @@ class Model:
             part(Intervals),
             known["named"],
             known.get("verdict"),
+            ExpectedError(**known["error"]) if known.get("error") else None,
         )
 
 

@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from plsflow import __version__, storage
 from plsflow.errors import InputError
-from plsflow.metadata import attributes
+from plsflow.metadata import attributes, facts
 from plsflow.methods.average import Average, KeptSamples
 from plsflow.methods.interface import Regressor
+from plsflow.prediction.correction import Correction
 from plsflow.prediction.model import Model
 from plsflow.prediction.trained import models_of_fit, refuse_other_count
 
@@ -38,12 +39,40 @@ def model_tree(models: Sequence[Model], reading: dict[str, Any] | None = None) -
             regressor = replace(regressor, samples=None)
         if not model.equation:
             groups |= regressor.to_groups(f"/regressor_{number}")
+        for place, correction in enumerate(model.corrections):
+            groups |= correction.to_groups(f"/correction_{number}_{place}")
     if averages and (samples := averages[0].samples):
         used = np.unique(np.concatenate([own.sample_numbers for own in averages]))
         groups |= samples.only(used).to_groups(_SAMPLES)
     tree = xr.DataTree.from_dict(groups)
     tree.attrs |= {"format_version": FORMAT_VERSION, "checksum": _checksum(tree)}
     return tree
+
+
+def root_facts(tree: xr.DataTree) -> dict[str, Any]:
+    """What concerns the whole file: `reading`, and any `units`, `accept`, `parent`, `transfer`."""
+    return facts(tree.to_dataset())
+
+
+def with_facts(tree: xr.DataTree, **known: Any) -> xr.DataTree:
+    """A copy with more root facts. Empty ones are left out."""
+    tree, given = tree.copy(), {key: value for key, value in known.items() if value}
+    tree.attrs = {**tree.attrs, **attributes(**root_facts(tree) | given)}
+    tree.attrs["checksum"] = _checksum(tree)
+    return tree
+
+
+def model_id(tree: xr.DataTree) -> str:
+    """The start of the checksum. The letter keeps a spreadsheet from taking it for a number."""
+    return f"m{tree.attrs['checksum'][:8]}"
+
+
+def tree_of(model: AnyModel) -> xr.DataTree:
+    """As in a model file, from anything that `predict` takes."""
+    if isinstance(model, str | PathLike):
+        return load(model)
+    models = models_in(model)
+    return model if isinstance(model, xr.DataTree) else model_tree(models)
 
 
 def _checksum(tree: xr.DataTree) -> str:
@@ -123,7 +152,7 @@ def models_in(model: AnyModel, components: int | None = None) -> list[Model]:
             " of `fit` or `load`, or the path of a model file."
         )
     if not models:
-        raise InputError('This model comes from a run with no responses. Name some in "responses".')
+        raise InputError("This file holds no model: its run had no responses. Run it again.")
     refuse_other_count(models, components)
     return models
 
@@ -135,5 +164,8 @@ def _models(groups: dict[str, xr.Dataset]) -> list[Model]:
         regressor = Regressor.from_groups(groups, apart) if apart in groups else None
         if isinstance(regressor, Average):
             regressor = replace(regressor, samples=samples)
-        models.append(Model.from_dataset(groups[path], regressor))
+        stem = f"{path.replace('model', 'correction')}_"
+        corrections = (Correction.from_groups(groups, at) for at in groups if at.startswith(stem))
+        model = Model.from_dataset(groups[path], regressor)
+        models.append(replace(model, corrections=tuple(corrections)))
     return models

@@ -98,7 +98,7 @@ def transform(model: AnyModel, X: Any, response: str | None = None) -> xr.DataAr
 def transformed(model: Model, X: Any) -> Table:
     if model.pipeline.regressor.takes_raw_rows:
         raise InputError("An average's members each have their own preprocessing. Use model.nc.")
-    raw = matched(X, model.input_axis, model.named)
+    raw = model.standardised(matched(X, model.input_axis, model.named))
     return model.plan.chain.apply(raw, model.pipeline.states)
 
 

@@ -34,7 +34,7 @@ class InBlock(Step):
         name, options = self.step.shown()
         return name, f"{options}{', ' if options else ''}in {self.block}"
 
-    def _part(self, axis: Axis) -> tuple[slice, Axis]:
+    def part(self, axis: Axis) -> tuple[slice, Axis]:
         """The block's columns, and its own axis."""
         if "block" not in axis.extras:
             raise InputError('these data have no blocks. Add "blocks:" to the dataset.')
@@ -56,7 +56,7 @@ class InBlock(Step):
         return prefix if named else ""
 
     def axis_after(self, axis: Axis) -> Axis:
-        columns, before = self._part(axis)
+        columns, before = self.part(axis)
         after = self.step.axis_after(before)
         if after is before:
             return axis
@@ -81,31 +81,31 @@ def _spliced(whole: NDArray[Any], columns: slice, part: Any) -> NDArray[Any]:
 
 class _RowInBlock(InBlock, RowStep):
     def apply(self, X: Array, axis: Axis) -> Array:
-        columns, own = self._part(axis)
+        columns, own = self.part(axis)
         return _spliced(X, columns, self.step.apply(X[:, columns], own))
 
 
 class _LinearInBlock(_RowInBlock, LinearStep):
     def transposed(self, coefficients: Array, axis: Axis) -> Array:
-        before, own = self._part(axis)
+        before, own = self.part(axis)
         columns = slice(before.start, before.stop + coefficients.shape[1] - len(axis))
         return _spliced(coefficients, columns, self.step.transposed(coefficients[:, columns], own))
 
 
 class _LearnedInBlock(InBlock, LearnedStep):
     def learn(self, X: Array, axis: Axis, weights: Array) -> Array:
-        columns, own = self._part(axis)
+        columns, own = self.part(axis)
         state: Array = self.step.learn(X[:, columns], own, weights)
         return state
 
     def apply(self, X: Array, axis: Axis, state: Array) -> Array:
-        columns, own = self._part(axis)
+        columns, own = self.part(axis)
         return _spliced(X, columns, self.step.apply(X[:, columns], own, state))
 
 
 class _ScalingInBlock(_LearnedInBlock, ScalingStep):  # type: ignore[override]
     def multipliers(self, sd: Array, axis: Axis) -> Array:
-        columns, own = self._part(axis)
+        columns, own = self.part(axis)
         return _spliced(np.ones_like(sd), columns, self.step.multipliers(sd[..., columns], own))
 
 

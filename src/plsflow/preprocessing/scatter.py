@@ -92,7 +92,7 @@ class MSC(LearnedStep):
 
     name = "msc"
 
-    def _background(self, axis: Axis) -> Array:
+    def background(self, axis: Axis) -> Array:
         return np.full((len(axis), 1), len(axis) ** -0.5)
 
     def learn(self, X: Array, axis: Axis, weights: Array) -> Array:
@@ -100,7 +100,7 @@ class MSC(LearnedStep):
         return reference[None]
 
     def apply(self, X: Array, axis: Axis, state: Array) -> Array:
-        basis, reference = self._background(axis), state[0]
+        basis, reference = self.background(axis), state[0]
         background = basis @ (reference @ basis)
         shape = reference - background
         corrected: Array = X - X @ basis @ basis.T
@@ -120,5 +120,5 @@ class EMSC(MSC):
     name = "emsc"
     order: int = Field(2, ge=0, le=8)
 
-    def _background(self, axis: Axis) -> Array:
+    def background(self, axis: Axis) -> Array:
         return axis.polynomials(self.order)

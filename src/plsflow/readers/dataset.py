@@ -40,6 +40,7 @@ def build(options: ReadOptions) -> xr.Dataset:
     saved = table.saved_attributes
     untouched = untouched and options.responses == table.implied.get("responses")
 
+    stacking = {"file_fact": table.names[-1]} if options.more_files else {}
     if options.more_files:
         id_name = False if table.ids is None else None
         samples = read_samples(table, options.model_copy(update={"id": id_name}), lab)
@@ -56,7 +57,7 @@ def build(options: ReadOptions) -> xr.Dataset:
     if lab is not None:
         samples.notes += lab.notes + joining.unused(lab, samples.lab_rows)
     _check_samples(samples, options)
-    dataset = annotate(assemble(samples), excluded=options.exclude)
+    dataset = annotate(assemble(samples), excluded=options.exclude, **stacking)
     if options.group is False:
         dataset = annotate(dataset, independent=True)
     # A dataset that plsflow saved still tells how its original file was understood.

@@ -15,13 +15,14 @@ from plsflow.readers.notation import Notation
 from plsflow.readers.options import ReadOptions
 from plsflow.readers.paths import expand
 from plsflow.readers.roles import combining
-from plsflow.readers.roles.lab import named_columns
+from plsflow.readers.roles.lab import load_lab, named_columns
 from plsflow.readers.roles.samples import Samples, read_samples
 from plsflow.readers.table import Expected, Matrix
 
 # Applied to a file of another layout, these could drop or turn its rows without any error.
 _POSITIONAL = {"header", "samples_in", "encoding", "separator", "long", "wide"}
 _ABOUT_THE_MODEL = {"derive", "classes", "missing", "axis_tolerance", "spectral", "section"}
+_ASKED_FOR = {"response_file", "response_sheet", "group", "exclude"}
 _Layout = dict[str, Any]
 
 
@@ -81,11 +82,13 @@ def _by_block(variables: Labels) -> dict[str, Labels]:
 def _best_reading(path: Path, variables: Labels, responses: list[str], stored: _Layout) -> Samples:
     """The first reading that has all the model's variables, or else the one with the most."""
     attempts: list[_Layout] = []
-    for keys in (stored.keys() - _POSITIONAL, stored.keys(), stored.keys() & _ABOUT_THE_MODEL):
+    least = stored.keys() & (_ABOUT_THE_MODEL | _ASKED_FOR)
+    for keys in (stored.keys() - _POSITIONAL, stored.keys(), least):
         if (attempt := {key: stored[key] for key in keys}) not in attempts:
             attempts.append(attempt)
-    # Ids only label the predictions, so a gap among them need not stop the reading.
-    attempts.append(attempts[0] | {"id": False})
+    # Where ids only label the predictions, a gap among them need not stop the reading.
+    if not stored.keys() & _ASKED_FOR:
+        attempts.append(attempts[0] | {"id": False})
     faults: list[InputError] = []
     partial: list[tuple[int, Samples]] = []
     for attempt in attempts:
@@ -124,13 +127,14 @@ def _read(path: Path, variables: Labels, responses: list[str], layout: _Layout) 
     if not table.has_header and len(table.names) == len(variables):
         update |= {"responses": [], "predictors": None, "ignore": [], "id": False}
     options = options.model_copy(update=update)
+    lab = load_lab(options.model_copy(update={"responses": responses}))
     if table.has_header or table.matrix is not None:
-        return read_samples(table, options, None, variables, strict=False)
+        return read_samples(table, options, lab, variables, strict=False)
     # Columns that were picked by their labels cannot be picked again by their numbers.
     numbered = variables.dtype.kind != "f" and all(map(str.isdigit, variables.tolist()))
     if not (numbered or np.array_equal(variables, np.arange(1, len(variables) + 1))):
         options = options.model_copy(update={"predictors": None, "ignore": []})
-    return _by_position(read_samples(table, options, None, None, strict=False), variables)
+    return _by_position(read_samples(table, options, lab, None, strict=False), variables)
 
 
 def _by_position(samples: Samples, variables: Labels) -> Samples:

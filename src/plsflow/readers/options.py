@@ -151,6 +151,10 @@ class Source(Settings):
     derive: OneOrMore[Literal["peak", "mean", "area"]] = Field(default=[])
     """Features of each time course to add to the predictors."""
 
+    def layout(self) -> dict[str, Any]:
+        """The keys that were given beside `file`."""
+        return self.model_dump(mode="json", exclude={"file"}, exclude_defaults=True)
+
     def resolved(self, base: Path) -> Self:
         """A copy with every path made absolute against base."""
         return self.model_copy(update={"file": _absolute(self.file, base)})

@@ -45,6 +45,7 @@ def dataset_notes(results: Results, options: ReportOptions) -> list[str]:
     asked = [("units", name, names) for name in options.units]
     if options.colour_by:
         colourings = [*names, "set", *["group"] * (results.group is not None)]
+        colourings += ["file"] * (results.source is not None)
         asked.append(("colour_by", options.colour_by, colourings))
     return results.notes + [
         f'report.{key} names "{name}", which this dataset lacks. {suggestion(name, known)}'
@@ -58,6 +59,7 @@ def _response(response: ResponseResults, options: ReportOptions, averaged: bool)
     figures = _all_figures(response.performance)
     cv_error = candidates.standings.error[candidates.chosen] if candidates.standings else None
     errors = _headlines(response.performance, bool(response.classes))
+    by_file = {own.file: _figures(own.merit) for own in response.by_file}
     if response.classes:
         errors = {"balanced_error_cv": cv_error, **errors, "classes": response.classes}
     else:
@@ -83,6 +85,7 @@ def _response(response: ResponseResults, options: ReportOptions, averaged: bool)
         "permutation_p": chance.permutation_p,
         "lowest_cv_error": chance.lowest_cv_error,
         "figures": figures,
+        **({"by_file": by_file} if by_file else {}),
         "verdict": response.verdict.outcome,
         "attention": response.verdict.attention,
         "units": options.units.get(response.name) or None,

@@ -69,11 +69,13 @@ class Results(Record):
     """Arrays over samples hold every row, test rows too.
 
     `choice` is the rule that chose, and `validation` describes the folds, if there are any.
+    `source` names each row's file, if several were stacked.
     """
 
     samples: Annotated[Labels, Coordinate("sample")]
     test: SampleMask
     group: Annotated[Labels, Dims("sample")] | None
+    source: Annotated[Labels, Dims("sample")] | None
     data: Annotated[DataAsRead, Apart()]
     pca: Annotated[Pca, Apart()]
     responses: list[ResponseResults]

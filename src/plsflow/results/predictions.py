@@ -2,6 +2,9 @@
 
 from typing import Annotated
 
+import numpy as np
+
+from plsflow.prediction.expectation import ExpectedError
 from plsflow.records import Dims, PerSample, Record, SampleMask
 from plsflow.solvers.arrays import Array, Index
 from plsflow.validation.merit import Merit
@@ -27,6 +30,12 @@ class Predictions(Record):
         """The least flattered of the training samples' predictions."""
         return self.cross_validated if self.nested is None else self.nested
 
+    def expected_error(self, performance: "Performance", units: int) -> ExpectedError | None:
+        """For the model file. `units` counts the independent training samples."""
+        reference = np.where(self.gross_error, np.nan, self.reference)
+        nested = self.nested is not None
+        return ExpectedError.of(performance.held_out, nested, units, reference, self.held_out)
+
 
 class Performance(Record):
     """Figures of merit on each set of predictions.
@@ -47,3 +56,10 @@ class Performance(Record):
     def held_out(self) -> Merit | None:
         """The least flattered of the training samples' figures."""
         return self.nested or self.cross_validated
+
+
+class FileMerit(Record):
+    """The figures of one stacked file's rows, each predicted by a model that never saw it."""
+
+    file: str
+    merit: Merit

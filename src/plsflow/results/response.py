@@ -10,7 +10,7 @@ from plsflow.preprocessing.chain import Chain
 from plsflow.records import Dims, PerVariable, Record
 from plsflow.results.average import AverageResults
 from plsflow.results.equation import BlockShares, Components, Equation, Opls
-from plsflow.results.predictions import Performance, Predictions
+from plsflow.results.predictions import FileMerit, Performance, Predictions
 from plsflow.results.space import SpaceView
 from plsflow.solvers.arrays import Array, Index, Mask
 
@@ -102,6 +102,7 @@ class ResponseResults(Record):
     verdict: Verdict
     notes: list[str]
     performance: Performance
+    by_file: list[FileMerit]
     significance: Significance
     predictions: Predictions
     candidates: CandidateResults

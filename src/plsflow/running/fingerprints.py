@@ -26,7 +26,8 @@ _LAUNCHING = {
     "click",
     "pyyaml",
 }
-_DRAWING = {"report", "matplotlib", "jinja2"}
+_DRAWING = {"report", "routine", "matplotlib", "jinja2", "xlsxwriter"}
+_AFTER_THE_MODEL = ("report", "index", "predict", "check", "transfer")
 _file_checksum = cache(checksum)
 
 
@@ -46,7 +47,7 @@ def known_checksum(path: Path) -> str | None:
 @cache
 def software(step: str) -> dict[str, str]:
     """The versions and the code that a step's result depends on."""
-    unused = _LAUNCHING if step in ("report", "index", "predict") else _LAUNCHING | _DRAWING
+    unused = _LAUNCHING if step in _AFTER_THE_MODEL else _LAUNCHING | _DRAWING
     code = [file for file in _library_files() if file.relative_to(PACKAGE).parts[0] not in unused]
     code += [PACKAGE / "running" / "job.py", ROOT / "scripts" / f"{step}.py"]
     return {
@@ -69,7 +70,7 @@ def _dependencies() -> dict[str, str]:
     wanted = [
         re.split(r"[^\w.-]", requirement)[0]
         for requirement in metadata.requires("plsflow") or []
-        if not re.search(r"extra == .(slurm|sklearn)", requirement)
+        if not re.search(r"extra == .(slurm|sklearn|onnx)", requirement)
     ]
     return {name: found.version for name in wanted for found in metadata.distributions(name=name)}
 

@@ -24,6 +24,7 @@ DELIVERABLES = (
     REPORT,
     SUMMARY,
     "model.nc",
+    "chosen.yaml",
     "average.nc",
     "predictions.csv",
     "coefficients.csv",
@@ -35,7 +36,7 @@ DELIVERABLES = (
 STEPS = "steps"
 LOGS = "logs"
 NOT_CURRENT = "not_current"
-SUBFOLDERS = (STEPS, LOGS, NOT_CURRENT, "figures", "new_samples")
+SUBFOLDERS = (STEPS, LOGS, NOT_CURRENT, "figures", "new_samples", "checks", "transfers")
 NOTICE = "NOT_CURRENT.txt"
 KEPT = "kept"
 

@@ -72,7 +72,7 @@ def _post(state: State, folder: str, requests: dict[str, Request]) -> dict[str, 
 
 
 def _paths(dataset: Dataset) -> list[Path]:
-    named = [*dataset.named_paths(), *(source.file for source in dataset.predict)]
+    named = [*dataset.named_paths(), *dataset.later_paths()]
     return [path.expanduser() for path in named]
 
 

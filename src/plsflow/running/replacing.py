@@ -70,5 +70,7 @@ def _copy_aside(plan: Plan, folder: str, outputs_due: list[Path]) -> None:
 
 
 def _is_complete(plan: Plan, folder: str) -> bool:
-    delivered = plan.delivered(folder, "report") and plan.delivered(folder, "predict")
+    delivered = all(
+        plan.delivered(folder, step) for step in ("report", "predict", "check", "transfer")
+    )
     return delivered and all(file.exists() for file in plan.ledger(folder).results())

@@ -63,15 +63,18 @@ def dataset_requests(
 
     chosen = read | folds | models | {key: dumped[key] for key in ("recipes", "choice")}
     chosen["permutations"] = dataset.validation.permutations
+    chosen["specification"] = dataset.specification()
     add("select", chosen)
     for shard, span in _shards(dataset.validation.bootstrap, dataset.shard_size):
         add(f"bootstrap/{shard}", chosen | {"draws": span})
     if dataset.validation.bootstrap:
         add("intervals", chosen | {"bootstrap": dataset.validation.bootstrap})
     add("report", {"name": name, "config": dataset.config_as(name)})
-    for file, source in _new_samples(dataset):
+    for job, source in _later_jobs(dataset):
         new = source.model_dump(mode="json", exclude_defaults=True)
-        add(f"predict/{file}", chosen | {"new": new}, inputs=inputs | checksums([source.file]))
+        lab = getattr(source, "response_file", None)
+        files = [source.file, *([lab.file] if lab else [])]
+        add(job, chosen | {"new": new}, inputs=inputs | checksums(files))
     return requests
 
 
@@ -87,6 +90,10 @@ def _shards(count: int, size: int) -> Iterator[tuple[int, list[int]]]:
         yield shard, [count * shard // shards, count * (shard + 1) // shards]
 
 
-def _new_samples(dataset: Dataset) -> Iterator[tuple[str, Source]]:
-    names = folder_names((source.file.stem for source in dataset.predict), "files to predict")
-    return zip(names, dataset.predict, strict=True)
+def _later_jobs(dataset: Dataset) -> Iterator[tuple[str, Source]]:
+    """The jobs that apply the model to another file."""
+    for step, sources in (("predict", dataset.predict), ("check", dataset.check)):
+        names = folder_names((source.file.stem for source in sources), f"files to {step}")
+        yield from zip((f"{step}/{name}" for name in names), sources, strict=True)
+    names = folder_names(dataset.transfer, "transfers")
+    yield from zip((f"transfer/{name}" for name in names), dataset.transfer.values(), strict=True)

@@ -32,6 +32,8 @@ _DEMANDS = {
     "intervals": Demand(3, 0.01, False),
     "report": Demand(4, 0.02, False),
     "predict": Demand(10, 0.02, False),
+    "check": Demand(10, 0.02, False),
+    "transfer": Demand(10, 1, True),
     "index": Demand(0, 0, False),
 }
 

@@ -31,12 +31,12 @@ class Jobs:
         """The pattern's file for every dataset."""
         return [pattern.format(dataset=folder) for folder in self.plan.datasets]
 
-    def new_predictions(self, pattern: str) -> list[str]:
-        """The pattern's file for everything that any dataset is to predict."""
+    def each_file(self, step: str, pattern: str) -> list[str]:
+        """The pattern's file for each file that any dataset lists for this step."""
         return [
             pattern.format(dataset=folder, file=file)
             for folder, dataset in self.plan.datasets.items()
-            for (file,) in dataset.jobs("predict")
+            for (file,) in dataset.jobs(step)
         ]
 
     def gather(self, step: str, pattern: str, *names: str) -> Callable[[Wildcards], list[str]]:

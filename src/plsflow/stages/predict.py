@@ -1,6 +1,6 @@
 """Predict the samples in a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,8 @@ def _open(
     models = models_in(tree)
     layout = facts(tree.to_dataset())["reading"] | (options or {})
     axis = models[0].input_axis
-    data = read_new(data_path, axis.labels, [own.response for own in models], layout)
+    responses = [own.response for own in models if own.predicts]
+    data = read_new(data_path, axis.labels, responses, layout)
     tolerance = float(layout.get("axis_tolerance", AXIS_TOLERANCE))
 
     def blocks() -> Iterator[tuple[slice, Table]]:
@@ -52,7 +53,10 @@ def predict_file(
     options: dict[str, Any] | None = None,
     forced: bool = False,
 ) -> xr.Dataset:
-    """A rejected model's rows stay empty unless `forced`. The notes give any errors."""
+    """A rejected model's rows stay empty unless `forced`. The notes give any errors.
+
+    Scans of one sample have the same `scan_of`.
+    """
     models, data, blocks = _open(model, data_path, options)
     faults = data["reading_fault"].values if "reading_fault" in data.coords else None
     try:
@@ -66,7 +70,7 @@ def predict_file(
     sentences = notes(data)
     for one in (one for one in models if forced or not one.rejected):
         own = predictions.sel(response=one.response)
-        blank, total = np.isnan(own["predicted"].values), own.sizes["sample"]
+        blank, total = np.isnan(own["t2"].values), own.sizes["sample"]
         if blank.any():
             told = f"{blank.sum():,} of {counted(total, 'sample')} could not be predicted."
             sentences.append(f"{told} {own['status'].values[blank][0]}")
@@ -74,7 +78,8 @@ def predict_file(
             sentences.append(f"{one.response}: {outside_the_domain(outside, total, 'sample')}")
         if one.response in data["response"].values:
             sentences += _errors(one, own, data)
-    return annotate(predictions, sentences)
+    scan_of = data["group" if "group" in data.coords else "id"].values
+    return annotate(predictions.assign_coords(scan_of=("sample", scan_of)), sentences)
 
 
 def refuse_rejected(model: xr.DataTree) -> None:
@@ -111,10 +116,10 @@ def _errors(model: Model, predictions: xr.Dataset, data: xr.Dataset) -> list[str
     return [f"{name}: {listed}, on {samples} with reference values."]
 
 
-def transform_file(
-    model: Path | xr.DataTree, data_path: Path, options: dict[str, Any] | None = None
+def transform_files(
+    model: Path | xr.DataTree, paths: Iterable[Path], options: dict[str, Any] | None = None
 ) -> dict[str, xr.DataArray]:
     """For each response, the preprocessed data to which its equation applies."""
-    models, _, blocks = _open(model, data_path, options)
-    X = xr.concat([as_array(table) for _, table in blocks], "sample")
-    return {own.response: as_array(transformed(own, X)) for own in models}
+    opened = (_open(model, path, options) for path in paths)
+    X = xr.concat([as_array(table) for *_, blocks in opened for _, table in blocks], "sample")
+    return {own.response: as_array(transformed(own, X)) for own in models_in(model)}

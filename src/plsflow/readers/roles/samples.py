@@ -166,7 +166,8 @@ class _Columns:
         declared = set(map(folded, options.classes))
         found: dict[str, Response] = {}
         for name in options.responses:
-            if not strict and self.own.find(name) is None:
+            tables = (self.own,) if self.lab is None else (self.own, self.lab)
+            if not strict and all(table.find(name) is None for table in tables):
                 continue
             table, column, rows = self._locate(name, "responses")
             values = labels.response_of(table, column, folded(name) in declared, strict)

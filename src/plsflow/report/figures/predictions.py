@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from plsflow.report.figures.lettering import finish
 from plsflow.report.figures.palette import GREY, SERIES, series
-from plsflow.report.figures.samples import by_set, sample_points
+from plsflow.report.figures.samples import by_set, colouring, sample_points
 from plsflow.report.values import Values, largest
 from plsflow.report.verdict import SETS
 from plsflow.report.view import View
@@ -30,6 +30,8 @@ def least_flattered(view: View, response: ResponseResults) -> Values:
 def _points(view: View, response: ResponseResults, ax: Axes, x: Values, y: Values) -> list[Artist]:
     validated = response.predictions.cross_validated is not None
     colours = by_set(view, "Cross-validated" if validated else "Fitted, not validated")
+    if view.options.colour_by == "file" and view.results.source is not None:
+        colours = colouring(view)
     worst = largest(np.abs(response.predictions.reference - least_flattered(view, response)), 3)
     return sample_points(view, ax, x, y, colours, worst)
 

@@ -62,15 +62,17 @@ def by_set(view: View, training: str = "Training") -> Colouring:
 
 
 def colouring(view: View) -> Colouring:
-    """As the options say; else by group if there are few, by this response, or by the first."""
+    """As the options say; else by file or group if there are few, or by a response."""
     results, asked = view.results, view.options.colour_by
     named = [response for response in results.responses if response.name == asked]
     if asked == "set" and not named:
         return by_set(view)
-    if results.group is not None and not named:
-        codes, groups = pd.factorize(results.group, sort=True)
-        if asked == "group" or 1 < len(groups) <= len(SERIES):
-            return Colouring(codes, as_text(np.asarray(groups)).tolist())
+    kinds = {"file": results.source, "group": results.group}
+    for kind in sorted(kinds, key=lambda kind: kind != asked):
+        if (labels := kinds[kind]) is not None and not named:
+            codes, names = pd.factorize(labels, sort=kind == "group")
+            if asked == kind or 1 < len(names) <= len(SERIES):
+                return Colouring(codes, as_text(np.asarray(names)).tolist())
     response = next(filter(None, [*named, view.response, *results.responses]), None)
     if response is None:
         return by_set(view)

@@ -20,6 +20,7 @@ from plsflow.stages.select import cautions, overview
 from plsflow.stages.select.averaging import families_of
 from plsflow.stages.select.choosing import choose_model
 from plsflow.stages.select.response import finalise
+from plsflow.stages.select.screening_model import screening_model
 
 
 def select(
@@ -39,7 +40,10 @@ def select(
     for response_set in samples.response_sets:
         sets = TrainingSets(samples, response_set, splits)
         for place in response_set.places:
-            choice = choose_model(table(samples.skewed[place]), sets, place, options, rule, seed)
+            name = samples.names[place]
+            log, count = name in options.log, options.counts_by_response.get(name)
+            candidates = table(samples.skewed[place] or log, log, count)
+            choice = choose_model(candidates, sets, place, options, rule, seed)
             models[place], averages[place], responses[place] = finalise(
                 choice, sets, families, kept
             )
@@ -47,6 +51,7 @@ def select(
         samples=samples.all_rows.samples,
         test=samples.test,
         group=data["group"].values if "group" in data.coords else None,
+        source=samples.source_files,
         data=overview.data_as_read(samples),
         pca=overview.principal_components(samples, recipes, options),
         responses=[responses[place] for place in sorted(responses)],
@@ -63,4 +68,6 @@ def select(
     def as_file(by_place: dict[int, Model]) -> xr.DataTree:
         return model_tree([by_place[place] for place in sorted(by_place)], samples.facts["reading"])
 
-    return results, as_file(models), as_file(averages) if options.average and models else None
+    if not models:
+        return results, as_file({0: screening_model(samples, results.pca)}), None
+    return results, as_file(models), as_file(averages) if options.average else None

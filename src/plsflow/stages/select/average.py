@@ -72,7 +72,8 @@ def finalise_average(
     )
     units = int(sets.splits.units.max()) + 1
     outcome = judge(samples, units, performance, found.significance, predictions, False).outcome
-    return replace(model, verdict=outcome), AverageResults(
+    error = predictions.expected_error(performance, units)
+    return replace(model, verdict=outcome, error=error), AverageResults(
         methods=[member.method for member in average.members],
         steps=[member.chain for member in average.members],
         weights=[member.weight for member in average.members],

@@ -80,7 +80,8 @@ def principal_components(
     count = max(
         1,
         min(
-            options.components or min(enough, options.max_components or _MOST_PCA_COMPONENTS), rank
+            options.count_for_all or min(enough, options.max_components or _MOST_PCA_COMPONENTS),
+            rank,
         ),
     )
 

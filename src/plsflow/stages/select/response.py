@@ -27,7 +27,7 @@ from plsflow.stages.select.choosing import (
     sequential_ratios,
     target_of,
 )
-from plsflow.stages.select.performance import performance_of
+from plsflow.stages.select.performance import by_file, performance_of
 from plsflow.stages.select.validating import Predicted
 from plsflow.stages.select.verdict import fit_warnings, judge
 from plsflow.validation.merit import RegressionMerit
@@ -88,7 +88,8 @@ def finalise(
     attention = cautions(sets, place, performance) + verdict.attention
     if verdict.outcome not in ("no predictive model", "not validated"):
         attention += fit_warnings(choice.still_falling(len(samples.train)), diagnostics.flagged)
-    model = replace(model, verdict=verdict.outcome)
+    error = predictions.expected_error(performance, units)
+    model = replace(model, verdict=verdict.outcome, error=error)
     results = ResponseResults(
         name=name,
         classes=labels,
@@ -96,6 +97,7 @@ def finalise(
         verdict=replace(verdict, attention=attention),
         notes=notes,
         performance=performance,
+        by_file=by_file(samples, place, final, nested or validated),
         significance=significance,
         predictions=predictions,
         candidates=candidate_results(choice, bool(labels)),

@@ -1,0 +1,23 @@
+"""Carry the model to one other instrument."""
+
+import sys
+from pathlib import Path
+
+from plsflow import storage
+from plsflow.prediction.model_file import load
+from plsflow.readers.options import Source
+from plsflow.results import Results
+from plsflow.routine.transfer import transfer_with_training_data
+from plsflow.running.job import Job
+
+
+def main(job: Job, model: Path, data: Path, results: Path, transferred: Path) -> None:
+    given, tried = Source.parse(job.settings["new"]), Results.load(results).tried
+    standards = given.resolved(job.base).file
+    found = transfer_with_training_data(
+        load(model), storage.load(data), tried, standards, given.layout()
+    )
+    job.check_unchanged([given.file])
+    with job.delivering(transferred.parent) as folder:
+        found.write(folder, job.provenance)
+    print(*found.summary["notes"], found, sep="\n", file=sys.stderr)

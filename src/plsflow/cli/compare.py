@@ -1,0 +1,20 @@
+"""`plsflow compare`."""
+
+from pathlib import Path
+
+import click
+
+from plsflow.cli.options import PATH
+
+
+@click.command(short_help="Put two runs side by side.")
+@click.argument("first", type=PATH, metavar="RESULTS_A")
+@click.argument("second", type=PATH, metavar="RESULTS_B")
+def compare(first: Path, second: Path) -> None:
+    """Show what differs between two datasets' folders of results, and both errors.
+
+    A paired test on the samples that they share says whether one is better.
+    """
+    from plsflow.routine import comparing
+
+    click.echo(comparing.compare(first, second))

@@ -1,0 +1,44 @@
+"""`plsflow transfer`."""
+
+from pathlib import Path
+
+import click
+
+from plsflow.cli.options import PATH, response_file_option, setting_keys, settings_option
+
+
+@click.command(short_help="Carry a model to another instrument.")
+@click.argument("model", type=PATH, metavar="MODEL.nc")
+@click.argument("standards", type=PATH)
+@click.option(
+    "--original",
+    type=PATH,
+    metavar="FILE",
+    help="The same samples on the first instrument, joined by id.",
+)
+@response_file_option
+@click.option("-o", "--out", type=PATH, metavar="NEW.nc", required=True, help="The new model.")
+@settings_option
+def transfer(
+    model: Path,
+    standards: Path,
+    original: Path | None,
+    response_file: Path | None,
+    out: Path,
+    settings: tuple[str, ...],
+) -> None:
+    """Correct a model for the instrument on which STANDARDS, about ten samples, were measured.
+
+    That takes their lab values, or their spectra on the first instrument. Each kind of correction
+    is judged by leaving out one standard at a time.
+    """
+    import plsflow
+    from plsflow.routine.targets import refuse_overwriting
+
+    refuse_overwriting([out], [model, standards, original, response_file])
+    layout = setting_keys(settings)
+    found = plsflow.transfer(model, standards, response_file, original=original, **layout)
+    plsflow.save(found.model, out)
+    for note in found.summary["notes"]:
+        click.echo(note, err=True)
+    click.echo(f"{found}\n\nModel {found.summary['model']}: {out}")

@@ -1,0 +1,1 @@
+"""A finished model in daily use: checks, transfers, picking samples, comparing and export."""

@@ -1,0 +1,151 @@
+"""What a check finds of one response, and what to do about it."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from plsflow.labels import Labels
+from plsflow.prediction.expectation import ExpectedError
+from plsflow.prediction.model import Model
+from plsflow.results.response import SIGNIFICANCE
+from plsflow.routine import significance
+from plsflow.solvers.arrays import Array, Mask
+
+Action = Literal["nothing", "bias correction", "transfer", "recalibration", "lab values"]
+Findings = dict[str, Any]
+
+_ADVICE: dict[str, tuple[Action, str]] = {
+    "sound": ("nothing", "The model holds on these samples."),
+    "unproven": (
+        "nothing",
+        "The spectra are like the calibration's. Only lab values can show a bias.",
+    ),
+    "strange": (
+        "lab values",
+        "Too many samples are outside the domain. Check the instrument, and have the lab measure"
+        " some of them.",
+    ),
+    "bias": (
+        "bias correction",
+        "The predictions are off by a constant, and otherwise as good as before. `plsflow transfer`"
+        " corrects that, with these samples as its standards.",
+    ),
+    "slope": (
+        "transfer",
+        "A new slope and bias would mend the predictions. `plsflow transfer` finds them, with these"
+        " samples as its standards.",
+    ),
+    "instrument": (
+        "transfer",
+        "The errors have grown and most spectra have changed, as on another instrument. Measure"
+        " about ten of the calibration's samples again, for `plsflow transfer`. If it is the"
+        " samples that have changed, recalibrate with them.",
+    ),
+    "scatter": (
+        "recalibration",
+        "The errors are too large, and no slope or bias would mend them. Add these samples to"
+        " `file`, and run again.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Judged:
+    """One row for each sample that could be measured. `reference` is NaN where there is none."""
+
+    ids: Labels
+    reference: Array
+    predicted: Array
+    t2: Array
+    q: Array
+    outside: Mask
+
+    @property
+    def known(self) -> Mask:
+        return np.asarray(~np.isnan(self.reference))
+
+
+def findings(model: Model, samples: Judged, limits: dict[str, float]) -> Findings:
+    """A response's entry in check.json."""
+    known, expected = samples.known, model.expected_error
+    reference, predicted = samples.reference[known], samples.predicted[known]
+    outside = int(samples.outside.sum())
+    found: Findings = {"samples": len(reference)}
+    if model.classes:
+        found |= _of_classes(reference, predicted, expected)
+    else:
+        found |= _of_numbers(reference, predicted, samples.ids[known], expected)
+    found |= {
+        "expected": asdict(expected) if expected else None,
+        "accept": _against(limits, found),
+        "spectra": len(known),
+        "outside_domain": outside,
+        "too_many_outside": significance.outside_p_value(outside, len(known)) < SIGNIFICANCE,
+    }
+    case = _case(found, expected)
+    action, advice = _ADVICE[case]
+    if action == "recalibration" and found.get("outliers"):
+        advice = f"First check the outlying samples' lab values. If they stand: {advice}"
+    return found | {"passed": action == "nothing", "action": action, "advice": advice}
+
+
+def _is_significant(p: float | None) -> bool:
+    return p is not None and p < SIGNIFICANCE
+
+
+def _of_numbers(
+    reference: Array, predicted: Array, ids: Labels, expected: ExpectedError | None
+) -> Findings:
+    figures, outliers = dict.fromkeys(significance.Errors.__annotations__), []
+    if len(reference):
+        figures = asdict(significance.errors_of(reference, predicted, expected))
+        outliers = ids[significance.outlying(reference - predicted, expected)].astype(str).tolist()
+    return figures | {
+        "bias_significant": _is_significant(figures["bias_p"]),
+        "slope_significant": _is_significant(figures["slope_p"]),
+        "sep_too_high": _is_significant(figures["sep_p"]),
+        "outliers": outliers,
+    }
+
+
+def _of_classes(reference: Array, predicted: Array, expected: ExpectedError | None) -> Findings:
+    right, count = int(np.sum(reference == predicted)), len(reference)
+    p = significance.accuracy_p_value(right, count, expected) if count else None
+    accuracy = right / count if count else None
+    return {"accuracy": accuracy, "accuracy_p": p, "accuracy_too_low": _is_significant(p)}
+
+
+def _against(limits: dict[str, float], found: Findings) -> Findings:
+    """Each limit that the samples can be held to."""
+    judged = {}
+    for name, limit in limits.items():
+        if (value := found.get("rmsep" if name == "rmse" else name)) is not None:
+            met = value >= limit if name == "accuracy" else abs(value) <= limit
+            judged[name] = {"limit": limit, "value": value, "met": met}
+    return judged
+
+
+def _case(found: Findings, expected: ExpectedError | None) -> str:
+    """The simplest remedy that would meet every test and limit."""
+    broken = {name for name, own in found["accept"].items() if not own["met"]}
+    tests = ("bias_significant", "slope_significant", "sep_too_high", "accuracy_too_low")
+    if not (broken or any(map(found.get, tests))):
+        if found["samples"] >= significance.FEWEST_TO_TEST:
+            return "sound"
+        return "strange" if found["too_many_outside"] else "unproven"
+
+    limits = [own["limit"] for name, own in found["accept"].items() if name in ("rmse", "sep")]
+    widest = min(limits, default=np.inf)
+    sep, about_line = found.get("sep"), found.get("about_line")
+    if (
+        sep is not None
+        and sep <= widest
+        and not (found["sep_too_high"] or found["slope_significant"])
+    ):
+        return "bias"
+    if about_line is not None and about_line <= widest:
+        p = significance.sep_p_value(about_line, found["samples"] - 1, expected)
+        if not _is_significant(p):
+            return "slope"
+    return "instrument" if 2 * found["outside_domain"] > found["spectra"] else "scatter"
