@@ -103,6 +103,13 @@ def test_equal_values_that_are_left_apart_get_a_note(tmp_path):
     assert "20 sets of about 3 equal rows" in " ".join(result.summary["notes"])
 
 
+@pytest.mark.parametrize("doses", [[1, 2, 3, 4], [0, 5, 25, 100]])
+def test_set_doses_are_not_replicates_however_the_predictors_respond(tmp_path, doses):
+    rng, level = np.random.default_rng(0), np.arange(4).repeat(6)
+    X = rng.normal(size=(4, 10))[level] + 0.1 * rng.normal(size=(24, 10))
+    assert run(frame(X, np.array(doses)[level, None]), tmp_path).splits.units.max() == 23
+
+
 def test_ids_that_spell_the_class_are_not_replicates(tmp_path):
     table = scans(classes=True).iloc[::3]
     table = table.assign(sample=[f"{kind}_{row}" for row, kind in enumerate(table["y0"])])
@@ -148,3 +155,11 @@ def test_ordinary_spectra_in_two_classes_are_left_apart():
     X, y = spectra(np.arange(1000, 1100, 2), samples=60)
     kinds = pd.Series(np.where(y > 1, "high", "low"), y.index)
     assert calibrate(X, kinds, recipes={"plain": []}, **QUICK).splits.units.max() == 59
+
+
+def test_the_p_of_classes_that_are_noise_is_spread_evenly():
+    kinds, keys = np.array(["a", "b"] * 10), {"validation": {"permutations": 19, "nested": False}}
+    tables = np.random.default_rng(0).normal(size=(20, 20, 6))
+    found = [calibrate(X, kinds, average=False, **keys).response("y") for X in tables]
+    # The mean of 20 uniform draws is 0.5, with a standard deviation of 0.065.
+    assert 0.35 < np.mean([own.significance.permutation_p for own in found]) < 0.7
