@@ -13,9 +13,22 @@ import plsflow
 
 SPLITS = 4
 _AUTHORS = "the authors'"
+_EXTRAPOLATION = "tables/tecator_extrapolation"
+# Only their own test sets are used: later weeks, and meat beyond the calibration's range.
+_SHIFTED = {
+    "spectra/milk_farm": ["fat", "lactose", "protein"],
+    _EXTRAPOLATION: ["moisture", "fat", "protein"],
+}
 
 
 def _table(name):
+    if name == _EXTRAPOLATION:
+        usual, beyond = _read("tables/tecator"), _read(name).assign(set="test")
+        return pd.concat([usual[usual["set"] == "train"], beyond])
+    return _read(name)
+
+
+def _read(name):
     return pd.read_csv(FOLDER / f"{name}.csv", dtype={"group": str}, index_col=0)
 
 
@@ -109,12 +122,17 @@ def summaries(records):
 
 
 def splits_of(name):
-    return [*range(SPLITS), *[_AUTHORS] * ("set" in _table(name))]
+    drawn = [] if name in _SHIFTED else range(SPLITS)
+    return [*drawn, *[_AUTHORS] * ("set" in _table(name))]
+
+
+def all_sets():
+    return public_sets() | _SHIFTED
 
 
 def tables():
     found = []
-    for name, responses in public_sets().items():
+    for name, responses in all_sets().items():
         print(f"Splitting {name}", file=sys.stderr)
         for split in splits_of(name):
             found += one_split(name, responses, split)

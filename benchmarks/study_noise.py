@@ -29,8 +29,9 @@ def tables():
             {
                 "rows": label,
                 "mean nested Q2": f"{found['q2_nested'].mean():.3f}",
+                "the average's": f"{found['average'].str['q2_nested'].mean():.3f}",
                 "p <= 0.05": (found["permutation_p"] <= 0.05).sum(),
-                'verdict "predictive"': (found["verdict"] == "predictive").sum(),
+                "any verdict of a model": (found["verdict"] != "no predictive model").sum(),
             }
         )
     yield f"{_DATASETS} datasets of noise, {_SAMPLES} x {_VARIABLES}", rows

@@ -26,6 +26,7 @@ datasets:
 #     - savgol: {window: [11, 21], order: 2, derivative: [1, 2]}
 #     - snv
 # methods: [mlr, pcr, pls]
+# average: false                         # Only the single model, which is quicker.
 # max_components: 20                     # `components: 8` fixes the count instead.
 # validation: {scheme: kfold, folds: 10, permutations: 99}
 # seed: 0

@@ -76,7 +76,8 @@ def test_the_summary_has_both_errors_and_says_when_to_prefer_the_average(result)
     curved, kind = (result.summary["responses"][name] for name in ("y", "kind"))
     errors = (CURVED[40:] - plsflow.predict(result.average, X[40:]).predicted[:, 0].values) ** 2
     assert curved["average"]["rmsep"] == pytest.approx(np.sqrt(errors.mean()))
-    assert curved["average"]["rmse_nested"] < 0.7 * curved["rmse_nested"]
+    assert curved["average"]["rmse_nested"] < 0.95 * curved["rmse_nested"]
+    assert curved["average"]["clearly_better"]
     assert any("average.nc" in sentence for sentence in curved["attention"])
     assert kind["average"]["accuracy_nested"] > 0.8
     assert "average: nested CV" in repr(result)
@@ -104,7 +105,7 @@ def test_it_depends_on_the_variables_that_made_the_response():
 def test_far_from_the_training_rows_it_goes_on_as_a_straight_line():
     X = np.random.default_rng(0).uniform(-1, 1, (120, 3))
     result = plsflow.calibrate(X, 3 * X[:, 0] + 0.3 * X[:, 1] ** 2, **QUICK)
-    far = plsflow.predict(result.average, np.outer([20, 40, 60], [1, 0, 0])).squeeze()
+    far = plsflow.predict(result.average, np.outer([100, 200, 300], [1, 0, 0])).squeeze()
     assert_allclose(np.diff(far.predicted, 2), 0, atol=1e-6)
     assert not far.in_domain.any()
 

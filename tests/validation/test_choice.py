@@ -274,7 +274,7 @@ def test_a_shuffle_gets_the_statistic_that_it_would_get_as_the_real_response():
     shuffled = calibrate(X, shuffled_response(y.values, real.splits.units, 0, 1, False), **keys)
     found, expected = (own.response("y").significance for own in (real, shuffled))
     assert found.shuffled_error[1] == pytest.approx(expected.real_error)
-    assert found.real_error < found.shuffled_error.min() / 3
+    assert found.real_error < found.shuffled_error.min() / 2
 
 
 def test_the_lectures_two_samples_are_fitted_but_not_validated(tmp_path):

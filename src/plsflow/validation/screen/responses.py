@@ -94,9 +94,13 @@ class ResponseCheck:
         return gross
 
     def borne_out(self, y: Array, expected: Array) -> Mask:
-        """Whether y is a blank's 0 or far beyond the others, and the predictors say so too."""
+        """Whether y is a blank's 0 or far beyond the others, and the predictors say so too.
+
+        They may overshoot: at the edge of a design it is the ridge regression that is wrong.
+        """
         unusual = (y == 0) | (np.abs(y - self.model.level) > _UNUSUAL * self.sd)
-        agrees = np.abs(y - expected) < np.abs(y - self.model.level) / 2
+        away = y - self.model.level
+        agrees = (expected - self.model.level) * np.sign(away) > np.abs(away) / 2
         return np.asarray(unusual & agrees)
 
     def is_far(self, values: Array) -> Mask:
