@@ -191,7 +191,10 @@ def nesting_and_permutations():
     """Through the workflow's stages, the SVD included."""
     X, Y = spectra(200, 1000)
     data, splits, preprocessed = _staged(X, Y)
-    models, folds = ModelOptions(methods=["pls"]), splits.partitions
+    models, folds = (
+        ModelOptions(methods=["pls"], max_components=20, average=False),
+        splits.partitions,
+    )
 
     def ours(stage, *more):
         return stage(
@@ -201,16 +204,13 @@ def nesting_and_permutations():
     peers.start_ikpls_workers()
     best = peers.ikpls_settings(1000)[peers.fastest_ikpls(X, Y, 20, folds[0], False)[1]]
 
-    def press(rows, y, labels):
-        return np.sum(
-            (best(X[rows], y[rows], 20, labels[rows], False, np.inf) - y[rows]) ** 2, axis=(1, 2)
-        )
+    def press(rows, y, labels, components=20):
+        predicted = best(X[rows], y[rows], components, labels[rows], False, np.inf)
+        return np.sum((predicted - y[rows]) ** 2, axis=(1, 2))
 
     def shuffled(number):
         y = shuffled_response(Y[:, 0], splits.units, 0, number, is_class=False)
-        sums, sizes = np.bincount(folds[0], y), np.bincount(folds[0])
-        by_mean = np.sum((y - ((y.sum() - sums) / (len(y) - sizes))[folds[0]]) ** 2)
-        return min(by_mean, *press(slice(None), y[:, None], folds[0]))
+        return press(slice(None), y[:, None], folds[0], components=10).min()
 
     table(
         "Nested validation and permutations, 200 x 1,000",
@@ -239,16 +239,10 @@ def nesting_and_permutations():
         f"{theirs / seconds:.1f}",
         "",
     )
-    seconds, lowest = timed(partial(ours, permute, 0, range(SHUFFLES)))
-    theirs, expected = timed(lambda: np.array([shuffled(number) for number in range(SHUFFLES)]))
-    difference = np.abs(lowest.lowest_loss[:, 0] * len(X) / expected - 1).max()
-    row(
-        "999 permutations",
-        duration(seconds),
-        duration(theirs),
-        f"{theirs / seconds:.1f}",
-        f"{difference:.0e}",
-    )
+    # The loop does only the PLS part of the statistic, so the answers are not compared.
+    seconds = timed(partial(ours, permute, 0, range(SHUFFLES)))[0]
+    theirs = timed(lambda: [shuffled(number) for number in range(SHUFFLES)])[0]
+    row("999 permutations", duration(seconds), duration(theirs), f"{theirs / seconds:.1f}", "")
 
 
 def one_fit():

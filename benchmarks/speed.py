@@ -7,6 +7,7 @@ the folder that PLSFLOW_REFERENCE_DATA names, if it is set.
 import sys
 
 import commands
+import everyday
 import features
 import library
 import selection
@@ -23,6 +24,7 @@ SECTIONS = {
     "features": features.each_feature,
     "selection": selection.times,
     "commands": commands.whole_runs,
+    "everyday": everyday.everyday_runs,
     "scale": commands.large_runs,
 }
 
