@@ -92,3 +92,14 @@ def test_inspect_says_whether_a_file_holds_training_samples(command, calibration
     fat = calibration.summary["responses"]["fat"]
     assert f"RMSE {fat['rmse_nested']:#.3g} %" in single
     assert f"RMSE {fat['average']['rmse_nested']:#.3g} %" in average
+
+
+def test_scans_of_a_class_vote(meat, tmp_path):
+    X, grade = spectra(meat), pd.Series(np.where(meat.fat > 20, "fat", "lean"), meat.index)
+    model = plsflow.calibrate(X, grade, **QUICK).model
+    lean, fat = (meat.fat - 8).abs().idxmin(), (meat.fat - 35).abs().idxmin()
+    scans = X.loc[[lean, fat, fat, lean, lean]].set_axis(pd.Index(list("aaabb"), name="sample"))
+    scans.to_csv(tmp_path / "scans.csv")
+    found = plsflow.predict_files(model, tmp_path / "scans.csv", average_scans=True)
+    assert found.predicted_class.values.ravel().tolist() == ["fat", "lean"]
+    assert found.status.values.ravel().tolist() == ["the scans are of different classes", "ok"]

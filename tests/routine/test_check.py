@@ -139,3 +139,16 @@ def test_classes_are_checked_by_their_accuracy(meat, tmp_path):
     assert plsflow.check(model, X[1::2], grade[1::2]).passed
     swapped = plsflow.check(model, X[1::2], grade[1::2].map({"fat": "lean", "lean": "fat"}))
     assert "fails" in swapped.write(tmp_path).read_text() and not swapped.passed
+
+
+def test_a_single_lab_value_far_off_fails(calibration, meat):
+    usual = spectra(meat).mean().to_frame().T
+    outcomes = [plsflow.check(calibration.model, usual, [[fat, 18]]).passed for fat in (18, 40)]
+    assert outcomes == [True, False]
+
+
+def test_a_model_of_noise_never_passes():
+    X, y = np.split(np.random.default_rng(0).normal(size=(60, 6)), [5], axis=1)
+    model = plsflow.calibrate(X[:40], y[:40], **QUICK).model
+    [found] = plsflow.check(model, X[40:], y[40:]).summary["responses"].values()
+    assert (found["passed"], found["action"]) == (False, "recalibration")

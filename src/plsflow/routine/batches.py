@@ -62,21 +62,21 @@ def _averaged(scans: xr.Dataset) -> xr.Dataset:
     means = means.assign_coords(sample=np.asarray(names), scans=("sample", np.bincount(codes)))
     for name in [name for name, own in scans.data_vars.items() if own.dtype.kind == "f"]:
         means[name] = (scans[name].dims, mean_of_scans(scans[name].values, ids))
-    inside, status = scans["in_domain"].values, scans["status"].values
-    dims = scans["status"].dims
+    inside, dims = scans["in_domain"].values, scans["status"].dims
+    status = [[*map(_joint_status, scans["status"].values[rows].T)] for rows in by_sample]
     means["in_domain"] = (dims, [inside[rows].all(axis=0) for rows in by_sample])
-    means["status"] = (dims, [[*map(_joint_status, status[rows].T)] for rows in by_sample])
+    means["status"] = (dims, np.array(status, dtype=object))
+    means = means.copy(deep=True)
     for response, classes in facts(scans)["classes"].items():
         place = scans.indexes["response"].get_loc(response)
         numbers = scans["predicted"].values[:, place]
         for row, rows in enumerate(by_sample):
             votes = np.bincount(numbers[rows][~np.isnan(numbers[rows])].astype(int))
             if votes.size:
-                means["predicted"][row, place] = votes.argmax()
-                means["predicted_class"][row, place] = classes[votes.argmax()]
+                means["predicted"].values[row, place] = votes.argmax()
+                means["predicted_class"].values[row, place] = classes[votes.argmax()]
             if np.count_nonzero(votes) > 1:
-                means["status"] = means["status"].astype(object)
-                means["status"][row, place] = "the scans are of different classes"
+                means["status"].values[row, place] = "the scans are of different classes"
     return means
 
 

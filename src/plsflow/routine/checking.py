@@ -132,6 +132,8 @@ def _judged(model: Model, new: Measurements, table: Table) -> tuple[Judged, list
     predicted = model.pipeline.outcome(columns)
     outside = model.domain.doubts(t2, q, predicted) != 0
     judged = Judged(pd.unique(ids), reference, predicted, t2, q, outside)
+    if model.verdict not in (None, "predictive"):
+        notes.append(f'{model.response}: the verdict on this model is "{model.verdict}".')
     if len(predicted) < len(ids):
         notes.append("Scans that share an id are averaged, and count as one sample.")
     if model.predicts and (count := int(judged.known.sum())) < FEWEST_TO_TEST:

@@ -26,6 +26,8 @@ _ADVICE: dict[str, tuple[Action, str]] = {
         "Too many samples are outside the domain. Check the instrument, and have the lab measure"
         " some of them.",
     ),
+    "few": ("lab values", "The few lab values are more than 3 SEP off. Have the lab measure more."),
+    "useless": ("recalibration", "This model predicted no better than chance when it was made."),
     "bias": (
         "bias correction",
         "The predictions are off by a constant, and otherwise as good as before. `plsflow transfer`"
@@ -83,7 +85,7 @@ def findings(model: Model, samples: Judged, limits: dict[str, float]) -> Finding
         "outside_domain": outside,
         "too_many_outside": significance.outside_p_value(outside, len(known)) < SIGNIFICANCE,
     }
-    case = _case(found, expected)
+    case = "useless" if model.verdict == "no predictive model" else _case(found, expected)
     action, advice = _ADVICE[case]
     if action == "recalibration" and found.get("outliers"):
         advice = f"First check the outlying samples' lab values. If they stand: {advice}"
@@ -133,6 +135,8 @@ def _case(found: Findings, expected: ExpectedError | None) -> str:
     if not (broken or any(map(found.get, tests))):
         if found["samples"] >= significance.FEWEST_TO_TEST:
             return "sound"
+        if found.get("rmsep") and expected and found["rmsep"] > 3 * (expected.sep or np.inf):
+            return "few"
         return "strange" if found["too_many_outside"] else "unproven"
 
     limits = [own["limit"] for name, own in found["accept"].items() if name in ("rmse", "sep")]

@@ -29,6 +29,7 @@ from plsflow.routine.transfer.standards import (
 from plsflow.solvers.threads import own_threads
 
 _FEWEST_TO_SCREEN = 6
+_MOST_FOR_A_LINE = 500
 _GROSS = 8.0
 _MOST_COMPONENTS = 20
 
@@ -121,7 +122,8 @@ def _without_gross_errors(parent: Model, standards: Standards) -> tuple[Standard
     from scipy.stats import siegelslopes
 
     x, y = on_scale(parent.measure(standards.new).predicted[:, 0]), on_scale(aim)
-    slope, bias = siegelslopes(y, x) if np.ptp(x) else (1, np.median(y - x))
+    some = slice(None, None, 1 + len(x) // _MOST_FOR_A_LINE)
+    slope, bias = siegelslopes(y[some], x[some]) if np.ptp(x[some]) else (1, np.median(y - x))
     departures = np.abs(y - slope * x - bias)
     usual = np.fmax(np.quantile(departures, 0.75), parent.intervals.margin / 2)
     gross = departures > _GROSS * max(usual, 1e-9 * np.abs(y).max())

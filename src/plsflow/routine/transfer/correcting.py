@@ -113,9 +113,15 @@ def _fitted(way: Way, parent: Model, standards: Standards, aim: Array, rows: Ind
         slope, centred = np.ones(x.shape[1]), x - x.mean(axis=0)
         if way.line:
             slope += np.vecdot(centred.T, (y - x).T) * reciprocal(np.vecdot(centred.T, centred.T))
-        bias = (y - slope * x).mean(axis=0)
+        bias = (y - slope * x).mean(axis=0) if way.line else _shrunk_mean(y - x)
         correction = replace(correction, slope=slope, bias=bias, log=parent.plan.params.log)
     return replace(parent, corrections=(*parent.corrections, correction))
+
+
+def _shrunk_mean(residuals: Array) -> Array:
+    """A bias within its own standard error is none, and one far beyond it stays all but whole."""
+    mean, variance = residuals.mean(axis=0), residuals.var(axis=0, ddof=1) / len(residuals)
+    return np.asarray(mean * np.maximum(1 - variance * reciprocal(mean**2), 0))
 
 
 def _left_out(way: Way, parent: Model, standards: Standards, aim: Array) -> Measures:
