@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 
 from plsflow.diagnostics.limits import LEVELS, Domain, Intervals
+from plsflow.diagnostics.probabilities import Probabilities
 from plsflow.labelling import Variables, axis_of, labelled
 from plsflow.metadata import attributes, facts
 from plsflow.methods.interface import Regressor
@@ -47,6 +48,7 @@ class Model:
     verdict: Outcome | None = None
     error: ExpectedError | None = None
     corrections: tuple[Correction, ...] = ()
+    probabilities: Probabilities | None = None
 
     @property
     def equation(self) -> Linear | None:
@@ -100,12 +102,20 @@ class Model:
             "doubts": self.domain.doubts(measures.t2, measures.q, predicted),
         }
 
+    def class_probabilities(self, predicted: Array) -> Array:
+        """As (sample, class). NaN if no held-out rows were there to calibrate them."""
+        if self.probabilities is None:
+            return np.full((len(predicted), len(self.classes)), np.nan)
+        return self.probabilities.given(predicted)
+
     def to_dataset(self) -> xr.Dataset:
         """Without the regressor, unless that is an equation."""
         pipeline, plan = self.pipeline, self.plan
         variables = state_variables(pipeline.states)
         for part in (pipeline.space, self.domain, self.intervals):
             variables |= part.variables()
+        if self.probabilities:
+            variables |= self.probabilities.variables()
         if self.equation:
             variables |= _equation_variables(self.equation)
         if pipeline.centroids is not None:
@@ -170,6 +180,7 @@ class Model:
             known["named"],
             known.get("verdict"),
             ExpectedError(**known["error"]) if known.get("error") else None,
+            probabilities=part(Probabilities) if "class_slopes" in arrays else None,
         )
 
 

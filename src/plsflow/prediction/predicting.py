@@ -25,8 +25,9 @@ from plsflow.solvers.threads import own_threads
 def predict(model: AnyModel, X_new: Any, components: int | None = None) -> xr.Dataset:
     """Predictions with 95% intervals, T2, Q, `in_domain` and `status`. Variables go by label.
 
-    For a class response `predicted` is the class's number, and `predicted_class` its name. A sample
-    that cannot be predicted gets NaN, and the cause as its status.
+    For a class response `predicted` is the class's number, and `predicted_class` its name.
+    `probability` is that class's, and `class_probability` has every class's. A sample that cannot
+    be predicted gets NaN, and the cause as its status.
     """
     models = models_in(model, components)
     return predict_table(models, matched(X_new, models[0].input_axis, models[0].named))
@@ -37,8 +38,9 @@ def predict_table(
 ) -> xr.Dataset:
     """`faults` rule out rows, each with a sentence. A rejected model predicts only if `forced`."""
     pieces: list[Variables] = []
-    scores, names = [], []
-    for own in models:
+    scores, names, by_class = [], [], []
+    probability = np.full((len(table.values), len(models)), np.nan)
+    for place, own in enumerate(models):
         measures, causes = measure_each(own.measure, table, faults)
         columns: dict[str, Any] = own.judge(measures) | {"t2": measures.t2, "q": measures.q}
         doubts, blank = columns.pop("doubts"), causes != ""
@@ -55,12 +57,17 @@ def predict_table(
         names.append(np.array([*own.classes, ""])[codes.astype(int)])
         if own.classes:
             scores.append(np.where(blank[:, None], np.nan, memberships(measures.predicted)))
+            chances = np.where(blank[:, None], np.nan, own.class_probabilities(measures.predicted))
+            probability[:, place] = chances[np.arange(len(codes)), codes.astype(int)]
+            by_class.append(chances)
     variables = by_response(pieces)
     labels = {"sample": table.samples, "response": np.array([own.response for own in models])}
     classes = {own.response: own.classes for own in models if own.classes}
     if classes:
         variables["predicted_class"] = (("sample", "response"), np.stack(names, axis=1))
         variables["class_score"] = (("sample", "class"), np.hstack(scores))
+        variables["probability"] = (("sample", "response"), probability)
+        variables["class_probability"] = (("sample", "class"), np.hstack(by_class))
         labels["class"] = np.array([f"{k}: {label}" for k, own in classes.items() for label in own])
     doubted = [own for own in models if own.verdict not in (None, "predictive")]
     notes = [f'{own.response}: the verdict on this model is "{own.verdict}".' for own in doubted]

@@ -9,6 +9,7 @@ import numpy as np
 import xarray as xr
 
 from plsflow.diagnostics import refits
+from plsflow.diagnostics.probabilities import Probabilities
 from plsflow.errors import InputError
 from plsflow.labelling import axis_of
 from plsflow.metadata import facts
@@ -70,6 +71,11 @@ def _with_limits(fitted: xr.Dataset, name: Any, target: Target, training: Traini
     shaping = target.shaping_rows(training.Y, training.weights)
     partition = Partition(np.where(shaping, random_folds(training.within(shaping), None, 0)[0], -1))
     held = refits.held_out(target, training, partition) if len(partition.folds) > 2 else None
+    probabilities = None
+    if held:
+        probabilities = Probabilities.of(
+            held.predicted, training.Y, training.weights, pipeline.centroids
+        )
     return Model(
         name,
         data.responses.classes.get(name, []),
@@ -79,6 +85,7 @@ def _with_limits(fitted: xr.Dataset, name: Any, target: Target, training: Traini
         pipeline,
         *refits.limits(target, pipeline, training, held),
         facts(fitted)["named"],
+        probabilities=probabilities,
     )
 
 

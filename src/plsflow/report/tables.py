@@ -22,18 +22,19 @@ def write_predictions(dataset: xr.Dataset, target: Path | TextIO) -> None:
     responses = dataset["response"].values
     by_sample = {key: dataset[key].values for key in ("sample", "file", "scans") if key in dataset}
     named = dataset["predicted_class"].values if "predicted_class" in dataset else np.empty(0)
+    measures = [*_MEASURES, *["probability"] * ("probability" in dataset)]
 
     def blocks() -> Iterator[Block]:
         count = dataset.sizes["sample"]
         for rows in row_blocks(count, len(responses) * len(_MEASURES), BLOCK_CELLS):
-            block = {name: dataset[name].values[rows].ravel() for name in _MEASURES}
+            block = {name: dataset[name].values[rows].ravel() for name in measures}
             if named.size:
                 names = named[rows].ravel().astype(object)
                 block["predicted"] = np.where(names != "", names, block["predicted"])
             block |= {key: np.repeat(own[rows], len(responses)) for key, own in by_sample.items()}
             yield block | {"response": np.tile(responses, len(by_sample["sample"][rows]))}
 
-    header = ["sample", "response", *list(by_sample)[1:], *_MEASURES]
+    header = ["sample", "response", *list(by_sample)[1:], *measures]
     if isinstance(target, Path) and is_workbook(target):
         write_workbook(pd.concat(map(pd.DataFrame, blocks()))[header], target)
     else:

@@ -29,6 +29,7 @@ def wide_table(predictions: xr.Dataset) -> pd.DataFrame:
         own, units = predictions.sel(response=name), known["units"].get(name, "")
         if name in known["classes"]:
             values[name] = own["predicted_class"].values
+            values[f"{name} probability"] = own["probability"].values.round(2)
         elif known["predicts"]:
             half_widths = (own["upper"].values - own["lower"].values) / 2
             digits = _decimals(half_widths, own["predicted"].values)

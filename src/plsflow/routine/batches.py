@@ -73,8 +73,11 @@ def _averaged(scans: xr.Dataset) -> xr.Dataset:
         for row, rows in enumerate(by_sample):
             votes = np.bincount(numbers[rows][~np.isnan(numbers[rows])].astype(int))
             if votes.size:
+                winner = classes[votes.argmax()]
+                chances = means["class_probability"].sel({"class": f"{response}: {winner}"})
                 means["predicted"].values[row, place] = votes.argmax()
-                means["predicted_class"].values[row, place] = classes[votes.argmax()]
+                means["predicted_class"].values[row, place] = winner
+                means["probability"].values[row, place] = chances.values[row]
             if np.count_nonzero(votes) > 1:
                 means["status"].values[row, place] = "the scans are of different classes"
     return means

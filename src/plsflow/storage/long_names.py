@@ -6,6 +6,8 @@ LONG_NAMES = {
     "block": "set of rows over which losses are summed, or block of variables",
     "calibration_error": "RMSEC, or balanced error, on the training rows",
     "centroids": "mean fitted indicators of each class",
+    "class_offsets": "log odds of each class where the predicted indicators are 0",
+    "class_slopes": "log odds of each class per unit of a predicted indicator",
     "coefficients": "regression coefficients, for X before column scaling",
     "component": "count of components, or number of a component",
     "count": "summed weight of the evaluated rows",

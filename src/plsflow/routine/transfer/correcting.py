@@ -88,6 +88,8 @@ def corrected(parent: Model, standards: Standards) -> Transferred:
     if shifted and (moved := limits.recentred(model, standards.new)):
         model, new = moved[0], replace(new, q=moved[1])
     model = replace(model, domain=limits.widened(parent.domain, new, original))
+    if parent.probabilities:
+        model = replace(model, probabilities=parent.probabilities.softened(missed[best]))
     if not parent.classes:
         margin = _margin(parent, standards, missed[best][:, 0], new)
         model = limits.with_error(model, margin, tried[best.label], len(standards))

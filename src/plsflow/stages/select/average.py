@@ -6,6 +6,7 @@ import numpy as np
 
 from plsflow.analysis.training import TrainingSets
 from plsflow.diagnostics.limits import Intervals
+from plsflow.diagnostics.probabilities import Probabilities
 from plsflow.methods.average import AVERAGE, KeptSamples
 from plsflow.methods.interface import Params
 from plsflow.models import classes
@@ -56,7 +57,10 @@ def finalise_average(
     rows, count = ~np.isnan(held_t2) & (samples.weights > 0), float(single.intervals.samples)
     intervals = Intervals.of(residuals[rows], held_t2[rows], samples.weights[rows], count)
     plan = Plan(single.plan.chain, AVERAGE, Params(None, 0))
-    model = replace(single, plan=plan, pipeline=pipeline, intervals=intervals)
+    probabilities = Probabilities.of(held.columns, sets.responses.values, samples.weights, centres)
+    model = replace(
+        single, plan=plan, pipeline=pipeline, intervals=intervals, probabilities=probabilities
+    )
 
     measures = _of_unseen_rows(model, sets, found.predictions.gross_error)
     judged, held = model.judge(measures), held.on_all_rows(samples)

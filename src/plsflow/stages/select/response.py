@@ -6,6 +6,7 @@ import numpy as np
 
 from plsflow.analysis.training import TrainingSets
 from plsflow.diagnostics import refits
+from plsflow.diagnostics.probabilities import Probabilities
 from plsflow.diagnostics.samples import training_diagnostics
 from plsflow.diagnostics.variables import importance_in
 from plsflow.methods.average import KeptSamples
@@ -62,6 +63,14 @@ def finalise(
     intervals = replace(intervals, margin=intervals.margin * _optimism(performance))
     axes = samples.all_rows.axis, fit.axis
     model = Model(name, labels, plan, *axes, pipeline, domain, intervals, samples.facts["named"])
+    if labels and (unseen := nested or validated):
+        probabilities = Probabilities.of(
+            unseen.columns[samples.train],
+            sets.responses.values,
+            samples.weights,
+            pipeline.centroids,
+        )
+        model = replace(model, probabilities=probabilities)
     predictions = Predictions(
         samples.all_y[:, place],
         **model.judge(measures),
