@@ -45,9 +45,12 @@ def stated(title, pattern):
 def test_the_nir_tutorial_gives_the_errors_that_it_states(tmp_path):
     title = "NIR calibration"
     figures = follow(title, tmp_path)
-    nested, test = (stated(title, f"{kind} error, about #%") for kind in ("nested", "test"))
-    assert [figures["rmse_nested"], figures["rmsep"]] == pytest.approx([nested, test], abs=0.1)
-    assert "derivative 1" in figures["recipe"]
+    for name, own in {"model": figures, "average": figures["average"]}.items():
+        [row] = [line for line in SECTIONS[title].splitlines() if line.startswith(f"| `{name}.nc`")]
+        errors = [float(cell) for cell in row.split("|")[3:5]]
+        assert [own["rmse_nested"], own["rmsep"]] == pytest.approx(errors, abs=0.02)
+    assert (figures["method_label"], figures["average"]["clearly_better"]) == ("PLS", True)
+    assert "derivative 2" in figures["recipe"]
     assert len(pd.read_csv(tmp_path / "predicted.csv")) == 215
 
 
@@ -65,7 +68,20 @@ def test_the_classification_tutorial_grades_as_well_as_it_states(tmp_path):
     figures = follow(title, tmp_path)
     assert 100 * figures["accuracy_nested"] == pytest.approx(stated(title, "About #%"), abs=2)
     graded, grades = (pd.read_csv(tmp_path / name) for name in ("graded.csv", "grades.csv"))
-    assert (graded.predicted == grades.grade).mean() > 0.8
+    assert (graded.predicted == grades.grade).mean() > 0.9
+    assert graded.probability.between(0, 1).all()
+    average = 100 * figures["average"]["accuracy_nested"]
+    assert average == pytest.approx(stated(title, "average gets #%"), abs=2)
+
+
+def test_the_metabolomics_tutorial_finds_the_simulated_features(tmp_path):
+    title = "Metabolomics"
+    figures = follow(title, tmp_path)
+    assert 100 * figures["accuracy_nested"] == pytest.approx(stated(title, "About #%"), abs=3)
+    assert figures["permutation_p"] == stated(title, "p = #")
+    higher_in_cases = pd.read_csv(tmp_path / "features.csv", index_col=0).coefficient < 0
+    simulated = {"F007": True, "F023": True, "F041": True, "F012": False, "F035": False}
+    assert higher_in_cases.to_dict() == simulated
 
 
 def test_the_working_life_tutorial_checks_transfers_and_updates(tmp_path):

@@ -14,10 +14,11 @@ from plsflow.errors import InputError
 @click.argument("folder", type=PATH, default=".", metavar="[DIR]")
 @click.option(
     "--example",
-    type=click.Choice(["tecator", "signalling", "lecture"]),
+    type=click.Choice(["tecator", "signalling", "metabolomics", "lecture"]),
     default="tecator",
     show_default=True,
-    help="Near-infrared spectra of meat, simulated time courses, or two samples to check by hand.",
+    help="Near-infrared spectra of meat, simulated time courses, a simulated peak table, or two"
+    " samples to check by hand.",
 )
 def init(folder: Path, example: str) -> None:
     """Write a commented config and its example data into DIR. No file is replaced."""
