@@ -24,6 +24,7 @@ def test_the_page_opens_with_each_responses_verdict(meat):
 def test_a_spectral_model_has_every_figure_with_a_sentence_and_a_file(meat):
     own = "predicted residuals components permutations preprocessed scores weights loadings"
     own += " inner-relation coefficients vip selectivity distances contributions"
+    own += " average-predicted average-variables"
     shared = ["as-read", "singular-values", "cross-covariance", "scores", "loadings"]
     expected = {f"response-{n}-{key}" for n in (1, 2, 3) for key in own.split()}
     assert meat.figures == expected | {f"data-{key}" for key in shared}
@@ -53,6 +54,11 @@ def test_the_record_holds_the_config_the_versions_and_the_checksums(meat):
     methods = meat.text.rpartition("The data comprised")[2]
     for fact in ("215 samples", "PCR and PLS1", "5-fold", "19 permutations", "up to 12 components"):
         assert fact in methods
+
+
+def test_the_methods_name_the_rule_that_chose(meat, classes):
+    assert "was the candidate with the lowest cross-validated RMSE times mean abs" in meat.text
+    assert "The model for each response was the simplest candidate" in classes.text
 
 
 def test_users_text_is_shown_as_typed_and_names_no_file(typed):

@@ -15,7 +15,7 @@ from plsflow.results import Checks, Results
 from plsflow.results.response import ResponseResults
 from plsflow.validation.merit import RegressionMerit
 
-RULES = {
+_RULES = {
     "penalised": "the candidate with the lowest cross-validated error, after a small charge for"
     " each component",
     "simplest": "the simplest candidate that was not measurably worse than the best",
@@ -25,6 +25,21 @@ RULES = {
     " from the best",
     "wold_q2": "the count of components at which Wold's Q² rule stopped",
 }
+
+
+def rule_of(results: Results, response: ResponseResults) -> str:
+    """What picked this response's model, which is not always the rule that the config names."""
+    rule, candidates = results.choice, response.candidates
+    if candidates.eligible.sum() == 1:
+        return "fixed by the settings"
+    if rule == "penalised" and response.classes:
+        rule = "simplest"
+    # Only a fixed count rules out the mean, and the other rules choose nothing but a count.
+    if not candidates.eligible[0] and rule not in ("simplest", "penalised"):
+        rule = "minimum"
+    if rule == "penalised" and not results.streamed:
+        return _RULES[rule].replace("error", "RMSE times mean absolute error")
+    return _RULES[rule]
 
 
 def paragraphs(view: View, config: Mapping[str, Any]) -> list[str]:
@@ -100,7 +115,7 @@ def _procedure(results: Results) -> list[str]:
     sentences += [
         f"They were compared by {scheme}, with every learned preprocessing step refitted in"
         " each fold.",
-        f"The choice for each response was {RULES[results.choice]}.",
+        *_choices(results),
     ]
     first = responses[0]
     if first.predictions.nested is not None:
@@ -109,10 +124,15 @@ def _procedure(results: Results) -> list[str]:
             " whole choice inside each outer fold."
         )
     if shuffles := len(first.significance.shuffled_error):
+        probes = (
+            "these models"
+            if results.streamed
+            else "PLS and kernel ridge regression on the principal component scores, and of any"
+            " variable selection"
+        )
         sentences.append(
             f"Significance was assessed with {counted(shuffles, 'permutation')} of the response,"
-            " taking as the statistic the lowest cross-validated error of PLS and kernel ridge"
-            " regression on the principal component scores, and of any variable selection."
+            f" taking as the statistic the lowest cross-validated error of {probes}."
         )
         if results.checks.drifting:
             sentences.append(
@@ -120,10 +140,12 @@ def _procedure(results: Results) -> list[str]:
                 " so the permutations were replaced by series that keep the serial dependence"
                 " (random signs of the cosine transform, or rotations of a sequence of classes)."
             )
-    if any(response.average for response in responses):
+    if members := {name for own in responses if own.average for name in own.average.methods}:
+        kinds = listed(sorted(every_method()[name].label for name in members))
         sentences.append(
-            "An average of these models and of kernel models was also made, with weights in"
-            " proportion to the cross-validated RMSE times MAE to the power of -0.4 √n."
+            f"A weighted average of {kinds} models was also made. The weights were in proportion"
+            " to s to the power of -0.4 √n, where s is a model's cross-validated RMSE times its"
+            " mean absolute error, and n the number of independent samples."
         )
     if any(response.classes for response in responses):
         sentences.append(
@@ -134,6 +156,16 @@ def _procedure(results: Results) -> list[str]:
         kind = "bootstrap" if equations[0].bootstrap else "jackknife"
         sentences.append(f"The coefficients' 95% intervals came from the {kind}.")
     return sentences
+
+
+def _choices(results: Results) -> list[str]:
+    names: dict[str, list[str]] = {}
+    for response in results.responses:
+        names.setdefault(rule_of(results, response), []).append(response.name)
+    return [
+        f"The model for {listed(own) if len(names) > 1 else 'each response'} was {rule}."
+        for rule, own in names.items()
+    ]
 
 
 def _outcome(response: ResponseResults, units: str) -> str:

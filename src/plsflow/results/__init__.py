@@ -69,7 +69,7 @@ class Results(Record):
     """Arrays over samples hold every row, test rows too.
 
     `choice` is the rule that chose, and `validation` describes the folds, if there are any.
-    `source` names each row's file, if several were stacked.
+    `source` names each row's file, if several were stacked. A `streamed` table was read in blocks.
     """
 
     samples: Annotated[Labels, Coordinate("sample")]
@@ -82,6 +82,7 @@ class Results(Record):
     tried: list[TriedRecipe]
     choice: str
     averaged: bool
+    streamed: bool
     validation: str | None
     checks: Checks
     notes: list[str]

@@ -65,9 +65,12 @@ def distances(view: View, ax: Axes) -> Axes:
         ax.axhline(limit, color=GREY, ls=style, lw=0.8, label=f"{level:.0%} training limit")
         for level, limit, style in zip(LEVELS, limits, (":", "--"), strict=True)
     ]
-    keys = sample_points(view, ax, x, y, by_set(view), worst_rows(view))
     if view.response:
+        # The border may widen the axes, and so must come before the names find their places.
+        ax.update_datalim(np.column_stack([x, y]))
+        ax.autoscale_view()
         lines += _border(ax, view.response.domain, has_q(found))
+    keys = sample_points(view, ax, x, y, by_set(view), worst_rows(view))
     return finish(ax, title, caption, *labels, [*lines, *keys])
 
 

@@ -11,7 +11,7 @@ from plsflow.analysis.options import ModelOptions, Rule
 from plsflow.analysis.ranking import CandidateTable
 from plsflow.analysis.samples import Samples
 from plsflow.analysis.splits import Splits
-from plsflow.analysis.training import TrainingSets
+from plsflow.analysis.training import TrainingSets, is_streamed
 from plsflow.methods.average import KeptSamples
 from plsflow.prediction.model import Model
 from plsflow.prediction.model_file import model_tree
@@ -58,6 +58,7 @@ def select(
         tried=overview.tried(recipes),
         choice=rule,
         averaged=options.average,
+        streamed=is_streamed(samples),
         validation=splits.description,
         checks=cautions.checks(samples, splits),
         notes=overview.dataset_notes(samples, splits, recipes)
