@@ -171,6 +171,13 @@ def test_a_strong_standard_whose_response_matches_is_no_error():
     assert not calibrate(X, Y, **QUICK).results.responses[0].predictions.gross_error.any()
 
 
+def test_a_blank_that_is_predicted_below_zero_is_no_error():
+    X = np.random.default_rng(0).uniform(0.2, 1, (40, 3))
+    y = 100 * X[:, 0]
+    X[7, 0], y[7] = -0.4, 0
+    assert not run(X, y, recipes={"plain": []}).response("y").predictions.gross_error.any()
+
+
 def test_tecators_tenfold_fat_value_changes_nothing_but_the_verdicts_words(tecator):
     keys = QUICK | {"test": tecator.test.values, "recipes": {"scatter": ["snv"]}}
     y = tecator.Y.sel(response=["fat"]).copy()

@@ -78,7 +78,7 @@ def test_a_runs_weights_repeat_rows_and_equal_shares_change_nothing(tmp_path):
 
 def test_every_option_has_a_change_to_try():
     assert {*ValidationOptions.model_fields} == {*VALIDATION_CHANGES, "bootstrap"}
-    assert {*ModelOptions.model_fields} <= {*OTHER_CHANGES, "average"}
+    assert {*ModelOptions.model_fields} <= {*OTHER_CHANGES, "average", "log"}
 
 
 def test_without_an_average_the_single_model_is_the_same():

@@ -65,7 +65,7 @@ def test_the_saved_model_predicts_the_law_behind_the_data(finished, tmp_path):
 def test_every_netcdf_file_says_what_made_it_and_names_its_variables(finished):
     checksum = hashlib.sha256((finished / "tiny.csv").read_bytes()).hexdigest()
     files = list(finished.glob("results/tiny/**/*.nc"))
-    assert len(files) == 9
+    assert len(files) == 10
     for file in files:
         with xr.open_datatree(file) as tree:
             provenance = json.loads(tree.attrs["provenance"])

@@ -32,24 +32,25 @@ class Families(Record):
     """
 
     candidates: CandidateList
-    family: Annotated[Index, Dims("setting")]
-    scores: Annotated[Array, Dims("setting", "response", "level")]
+    family_of: Annotated[Index, Dims("candidate")]
+    scores: Annotated[Array, Dims("candidate", "response", "level")]
     blended: Annotated[Array, Dims("family", "column", "sample")]
 
 
 class HeldOutLosses(Record):
     """Sums over held-out rows, averaged over the repeats, at each level of nesting.
 
-    `loss` (candidate, response, level, block) is large, and is read one response at a time.
+    `loss` (searched, response, level, block) is large, and is read one response at a time.
+    The `searched` candidates are those of `TrainingErrors`; the families have further ones.
     `independent` counts the samples with replicates as one.
     """
 
     responses: Responses
     levels: Annotated[Index, Coordinate("level")]
     loss: xr.Variable
-    press: Annotated[Array, Dims("candidate", "response", "level")]
-    residual_sum: Annotated[Array, Dims("candidate", "response", "level")]
-    absolute_sum: Annotated[Array, Dims("candidate", "response", "level")]
+    press: Annotated[Array, Dims("searched", "response", "level")]
+    residual_sum: Annotated[Array, Dims("searched", "response", "level")]
+    absolute_sum: Annotated[Array, Dims("searched", "response", "level")]
     count: Annotated[Array, Dims("response", "level", "block")]
     independent: Annotated[Array, Dims("response", "level")]
     families: Annotated[Families | None, Apart()]

@@ -12,7 +12,7 @@ from plsflow.solvers.arrays import Array, Index
 LEVELS = np.array([0.95, 0.99])
 _DOMAIN_LEVEL = 0.99
 # T2 has a border of its own too, set far out so that it adds few false alarms to the joint limit.
-_T2_BORDER_LEVEL = 0.999
+_T2_BORDER_LEVEL = 0.9999
 
 
 class Doubt(IntFlag):

@@ -66,14 +66,14 @@ def validate(
         sizes = [len(own[0].candidates) for own in by_family]
         families = Families(
             candidates=CandidateList.of([one for own in by_family for one in own[0].candidates]),
-            family=np.repeat(np.arange(len(sizes)), sizes),
+            family_of=np.repeat(np.arange(len(sizes)), sizes),
             scores=np.concatenate([sum(part.scores for part in own) for own in by_family]),
             blended=np.array([sum(part.blended for part in own) for own in by_family]),
         )
     return HeldOutLosses(
         responses=names,
         levels=np.unique(splits.levels),
-        loss=xr.Variable(("candidate", "response", "level", "block"), sums.loss / repeats),
+        loss=xr.Variable(("searched", "response", "level", "block"), sums.loss / repeats),
         press=sums.squares / repeats,
         residual_sum=sums.residuals / repeats,
         absolute_sum=sums.absolute / repeats,

@@ -36,7 +36,7 @@ def families_of(recipes: Mapping[str, RecipeScores]) -> list[Family]:
     for own in filter(None, (recipe.held_out.families for recipe in recipes.values())):
         candidates = list(own.candidates)
         for number, blended in enumerate(own.blended):
-            rows = np.flatnonzero(own.family == number)
+            rows = np.flatnonzero(own.family_of == number)
             family = Family([candidates[row] for row in rows], own.scores[rows], blended)
             found.setdefault((family.candidates[0].chain, family.candidates[0].method), family)
     return list(found.values())
