@@ -93,6 +93,15 @@ class Dataset(Analysis, ReadOptions):
             raise ValueError("`transfer` needs a model. Name some `responses`, or remove it.")
         return self
 
+    @model_validator(mode="after")
+    def _refuse_single_rows_within(self) -> Self:
+        if self.within and (self.check or self.transfer):
+            raise ValueError(
+                "a model with `within` cannot be checked or transferred. Remove `check` and"
+                " `transfer`, and list the new subjects under `predict`."
+            )
+        return self
+
     def later_paths(self) -> list[Path]:
         """The files that are read once there is a model."""
         labs = [own.response_file for own in self.check if own.response_file]

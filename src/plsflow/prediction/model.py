@@ -8,6 +8,7 @@ import xarray as xr
 
 from plsflow.diagnostics.limits import LEVELS, Domain, Intervals
 from plsflow.diagnostics.probabilities import Probabilities
+from plsflow.errors import InputError
 from plsflow.labelling import Variables, axis_of, labelled
 from plsflow.metadata import attributes, facts
 from plsflow.methods.interface import Regressor
@@ -22,6 +23,7 @@ from plsflow.prediction.expectation import ExpectedError
 from plsflow.prediction.verdicts import REJECTED, Outcome
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Table
+from plsflow.preprocessing.within import Within
 from plsflow.records import Record
 from plsflow.solvers.arrays import Array
 
@@ -33,7 +35,8 @@ class Model:
     """`classes` are those of a class response. `named` says that the inputs had column labels.
 
     A run gives its models their `verdict` and `error`. Each transfer to another instrument adds to
-    the `corrections`, and `input_axis` is then the last instrument's.
+    the `corrections`, and `input_axis` is then the last instrument's. A model `within` subjects
+    refuses rows as they were measured.
     """
 
     response: Any
@@ -49,6 +52,7 @@ class Model:
     error: ExpectedError | None = None
     corrections: tuple[Correction, ...] = ()
     probabilities: Probabilities | None = None
+    within: Within | None = None
 
     @property
     def equation(self) -> Linear | None:
@@ -75,8 +79,17 @@ class Model:
     def expected_error(self) -> ExpectedError | None:
         return self.error or ExpectedError.behind(self.intervals, len(self.pipeline.space.score_sd))
 
+    def refuse_single_rows(self) -> None:
+        if self.within:
+            raise InputError(
+                "This is a within-subject model, which needs each subject's rows together. It can"
+                " only predict a file that names the subjects: use `plsflow predict` or"
+                " `plsflow.predict_files`."
+            )
+
     def standardised(self, raw: Table) -> Table:
         """As the instrument of the calibration would have measured them."""
+        self.refuse_single_rows()
         for correction in reversed(self.corrections):
             raw = correction.spectra(raw)
         return raw
@@ -133,6 +146,7 @@ class Model:
             named=self.named,
             verdict=self.verdict,
             error=asdict(self.error) if self.error else None,
+            within=asdict(self.within) if self.within else None,
         )
         return labelled(
             variables,
@@ -181,6 +195,7 @@ class Model:
             known.get("verdict"),
             ExpectedError(**known["error"]) if known.get("error") else None,
             probabilities=part(Probabilities) if "class_slopes" in arrays else None,
+            within=Within(**known["within"]) if known.get("within") else None,
         )
 
 

@@ -30,7 +30,7 @@ def table_variants(examined: Table, samples: int) -> list[Chain]:
     """Autoscaling and, for intensities, more. `examined` holds some of the `samples`."""
     blocked = "block" in examined.axis.extras
     scaling: tuple[Step, ...] = (Autoscale(), BlockScale()) if blocked else (Autoscale(),)
-    parts = {name: X for name, X in _parts(examined) if _are_intensities(X)}
+    parts = intensity_parts(examined)
     if not parts:
         return [Chain(scaling)]
 
@@ -55,6 +55,11 @@ def table_variants(examined: Table, samples: int) -> list[Chain]:
     if any(np.isnan(X).any() and not _gaps_are_in_weak_variables(X) for X in parts.values()):
         recipes += [(Impute(), *scaling), (*log, Impute(), *scaling)]
     return [Chain(steps) for steps in dict.fromkeys(recipes)]
+
+
+def intensity_parts(examined: Table) -> dict[str | None, Array]:
+    """The blocks that hold intensities. A table without blocks is called None."""
+    return {name: X for name, X in _parts(examined) if _are_intensities(X)}
 
 
 def examined_rows(weights: Array, variables: int) -> Index:

@@ -22,7 +22,7 @@ from plsflow.readers.table import Expected, Matrix
 # Applied to a file of another layout, these could drop or turn its rows without any error.
 _POSITIONAL = {"header", "samples_in", "encoding", "separator", "long", "wide"}
 _ABOUT_THE_MODEL = {"derive", "classes", "missing", "axis_tolerance", "spectral", "section"}
-_ASKED_FOR = {"response_file", "response_sheet", "group", "exclude"}
+_ASKED_FOR = {"response_file", "response_sheet", "group", "within", "exclude"}
 _Layout = dict[str, Any]
 
 

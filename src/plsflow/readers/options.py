@@ -192,6 +192,8 @@ class ReadOptions(Source):
 
     false says that the rows are independent. Default: replicates are detected.
     """
+    within: str | None = None
+    """The subjects of a paired design, named as for `group`. Each is centred on its own mean."""
     time: _ColumnOrFalse = None
     """The column that says when each sample was taken, or false for none. Default: detected."""
     fold: str | None = None
@@ -214,6 +216,17 @@ class ReadOptions(Source):
         if isinstance(files[0], dict):
             raise ValueError("the first entry of `file` is a path. Put its keys beside `file`.")
         return given | {"file": files[0], "more_files": files[1:]}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _subjects_are_groups(cls, given: Any) -> Any:
+        if not (isinstance(given, dict) and given.get("within")):
+            return given
+        if given.get("group") not in (None, given["within"]):
+            raise ValueError("`within` makes each subject a group. Remove `group`.")
+        if given.get("weights"):
+            raise ValueError("`within` counts a subject's rows equally. Remove `weights`.")
+        return given | {"group": given["within"]}
 
     @model_validator(mode="after")
     def _time_is_the_samples(self) -> Self:
@@ -253,7 +266,7 @@ class ReadOptions(Source):
 
     def layout_options(self) -> dict[str, Any]:
         """What a model keeps, so that new files of the same kind read the same way."""
-        kept = {*Source.model_fields, "classes", "time"} - {"file", "skip_rows"}
+        kept = {*Source.model_fields, "classes", "time", "within"} - {"file", "skip_rows"}
         own, *others = (
             source.model_dump(mode="json", include=kept, exclude_defaults=True)
             for source in (self, *self.blocks.values())

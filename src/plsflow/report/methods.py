@@ -78,6 +78,11 @@ def paragraphs(view: View, config: Mapping[str, Any]) -> list[str]:
 
 def _checks(checks: Checks) -> list[str]:
     sentences = []
+    if checks.within:
+        sentences.append(
+            f"For a within-subject (multilevel) analysis, the {checks.within} were first centred on"
+            " each subject's mean. Any permutations were within subjects."
+        )
     if checks.units:
         sentences.append(
             f"The training rows formed {counted(checks.units, 'set')} of replicates or related"

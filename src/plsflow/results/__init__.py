@@ -56,13 +56,15 @@ class Checks(Record):
     """What was done about the data's faults. `units` is 0 if every row stands alone.
 
     `gross_errors` counts the training rows with one, and is None if they were not screened.
-    `drifting` names the responses whose neighbours in time resemble each other.
+    `drifting` names the responses whose neighbours in time resemble each other. `within` says what
+    was centred on each subject's mean, if anything.
     """
 
     units: int
     gross_errors: int | None
     rescreened: bool
     drifting: list[str]
+    within: str | None = None
 
 
 class Results(Record):

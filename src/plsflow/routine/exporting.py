@@ -25,6 +25,7 @@ def export(model: AnyModel, path: str | PathLike[str], force: bool = False) -> N
     refuse_overwriting([path], [model])
     tree = tree_of(model)
     models = models_in(tree)
+    models[0].refuse_single_rows()
     rejected = [f"{own.response}: {own.verdict}" for own in models if own.rejected]
     if rejected and not force:
         raise InputError(

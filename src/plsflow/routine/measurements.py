@@ -51,6 +51,7 @@ def measurements(
     data: Any, reference: Any, models: Sequence[Model], layout: dict[str, Any]
 ) -> Measurements:
     """`data` is a path, the result of `read`, or an array. `reference` is a path or an array."""
+    models[0].refuse_single_rows()
     responses = [own.response for own in models if own.predicts]
     if isinstance(data, str | PathLike):
         if reference is not None and not isinstance(reference, str | PathLike):

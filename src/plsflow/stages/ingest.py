@@ -7,6 +7,7 @@ import xarray as xr
 from plsflow.analysis.grouping import with_replicates
 from plsflow.analysis.samples import linked_units, strata
 from plsflow.analysis.screening import with_screen
+from plsflow.analysis.subjects import centred_within_subjects, offer_of_within
 from plsflow.errors import InputError, listing
 from plsflow.metadata import annotate, facts
 from plsflow.models.arguments import as_counts
@@ -22,6 +23,10 @@ from plsflow.validation.sampling import kennard_stone
 
 def ingest(options: ReadOptions, seed: int = 0, screen: bool = True) -> xr.Dataset:
     data = annotate(read_dataset(options), reading=options.layout_options(), named=True)
+    if options.within:
+        data = centred_within_subjects(data, options.file.name)
+    else:
+        data = annotate(data, offer_of_within(data, options))
     return prepare(data, options.file.name, options.test, seed, screen)
 
 

@@ -1,6 +1,7 @@
 """Predict the samples in a file."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,24 +27,40 @@ from plsflow.validation.merit import regression_merit
 def _open(
     model: Path | xr.DataTree, data_path: Path, options: dict[str, Any] | None
 ) -> tuple[list[Model], xr.Dataset, Iterator[tuple[slice, Table]]]:
-    """The last result is the file's X in blocks of rows, on the model's variables."""
+    """The last result is the file's X in blocks of rows, on the model's variables.
+
+    For a within-subject model they are centred, and the models that come with them take them so.
+    """
     tree = model if isinstance(model, xr.DataTree) else load(model)
     models = models_in(tree)
     layout = facts(tree.to_dataset())["reading"] | (options or {})
-    axis = models[0].input_axis
+    axis, within = models[0].input_axis, models[0].within
+    if within and layout.get("group"):
+        raise InputError(
+            "A within-subject model compares a subject's rows, so they cannot be averaged by"
+            " `group`. Leave that out. To name another column of subjects, set `within`."
+        )
     responses = [own.response for own in models if own.predicts]
     data = read_new(data_path, axis.labels, responses, layout)
     tolerance = float(layout.get("axis_tolerance", AXIS_TOLERANCE))
 
-    def blocks() -> Iterator[tuple[slice, Table]]:
+    def matching(rows: slice) -> Table:
         if not data.sizes["variable"]:
             raise InputError(
                 f"it has none of the model's variables, {listing(axis.labels)}. Add them."
             )
-        for rows in row_spans(data["X"]):
-            yield rows, matched(data["X"][rows], axis, models[0].named, tolerance)
+        return matched(data["X"][rows], axis, models[0].named, tolerance)
 
-    return models, data, blocks()
+    if not within:
+        return models, data, ((rows, matching(rows)) for rows in row_spans(data["X"]))
+    try:
+        table = matching(slice(None))
+    except InputError as error:
+        raise InputError(f"{Path(data_path).name}: {error}") from None
+    table, faults = within.of_new_rows(table, data["group"].values, data["reading_fault"].values)
+    # The subjects are no sets of scans to average.
+    data = data.drop_vars("group").assign_coords(reading_fault=("sample", faults))
+    return [replace(own, within=None) for own in models], data, iter([(slice(None), table)])
 
 
 @own_threads()
@@ -120,6 +137,6 @@ def transform_files(
     model: Path | xr.DataTree, paths: Iterable[Path], options: dict[str, Any] | None = None
 ) -> dict[str, xr.DataArray]:
     """For each response, the preprocessed data to which its equation applies."""
-    opened = (_open(model, path, options) for path in paths)
+    opened = [_open(model, path, options) for path in paths]
     X = xr.concat([as_array(table) for *_, blocks in opened for _, table in blocks], "sample")
-    return {own.response: as_array(transformed(own, X)) for own in models_in(model)}
+    return {own.response: as_array(transformed(own, X)) for own in opened[0][0]}

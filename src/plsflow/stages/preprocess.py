@@ -21,6 +21,7 @@ from plsflow.preprocessing.columns import Impute
 from plsflow.preprocessing.recipes import variants
 from plsflow.preprocessing.regridding import Crop, Interpolate
 from plsflow.preprocessing.tolerant import TolerantSNV
+from plsflow.preprocessing.within import refuse_unsuited_steps, suits_centred_rows
 from plsflow.storage import Streamed
 
 
@@ -40,6 +41,11 @@ def preprocess(data: xr.Dataset, recipe: Any) -> Iterator[tuple[str, xr.Dataset 
                 "Missing predictor cells are filled in as the recipe shows. `impute(by low)` takes"
                 " them to be below detection."
             )
+    if "within" in samples.facts:
+        chains = list(filter(suits_centred_rows, chains)) if recipe == "auto" else chains
+        kernels = {own: gamma for own, gamma in kernels.items() if suits_centred_rows(own)}
+        for chain in chains:
+            refuse_unsuited_steps(chain)
     if rows.gaps:
         filled = [_filling_gaps(chain, spectral, always=recipe == "auto") for chain in chains]
         if filled != chains:

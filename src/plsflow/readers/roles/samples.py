@@ -179,7 +179,8 @@ class _Columns:
     def roles(self, options: ReadOptions) -> dict[str, Labels]:
         found: dict[str, Labels] = {}
         for role, name in role_columns(options).items():
-            table, column, rows = self._locate(name, role)
+            key = "within" if role == "group" and options.within else role
+            table, column, rows = self._locate(name, key)
             if role == "test" and options.test:
                 found[role] = np.zeros(len(self.own), bool)
                 found[role][rows] = labels.marked(table, column, options.test.value or [])

@@ -1,6 +1,7 @@
 """Choose each response's model, and work out all that the report and prediction need."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -15,6 +16,7 @@ from plsflow.analysis.training import TrainingSets, is_streamed
 from plsflow.methods.average import KeptSamples
 from plsflow.prediction.model import Model
 from plsflow.prediction.model_file import model_tree
+from plsflow.preprocessing.within import Within
 from plsflow.results import Results
 from plsflow.stages.select import cautions, overview
 from plsflow.stages.select.averaging import families_of
@@ -67,7 +69,9 @@ def select(
     )
 
     def as_file(by_place: dict[int, Model]) -> xr.DataTree:
-        return model_tree([by_place[place] for place in sorted(by_place)], samples.facts["reading"])
+        within = Within(**samples.facts["within"]) if "within" in samples.facts else None
+        in_order = [replace(by_place[place], within=within) for place in sorted(by_place)]
+        return model_tree(in_order, samples.facts["reading"])
 
     if not models:
         return results, as_file({0: screening_model(samples, results.pca)}), None

@@ -24,11 +24,12 @@ from plsflow.solvers.arrays import reciprocal
 from plsflow.solvers.solution import response_scores
 
 
-def equation(model: Model, fit: Fit, jackknife: Jackknife | None) -> Equation | None:
+def equation(model: Model, fit: Fit, jackknife: Jackknife | None, within: bool) -> Equation | None:
+    """A model `within` subjects has no equation for raw rows."""
     if not model.equation:
         return None
     coefficients, chain, raw = model.equation.coefficients, model.plan.chain, None
-    if chain.linear:
+    if chain.linear and not within:
         raw = RawEquation(model.input_axis, chain.on_raw_data(coefficients.T, model.input_axis).T)
     return Equation(
         columns=np.array(model.columns),

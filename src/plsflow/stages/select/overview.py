@@ -38,7 +38,9 @@ def dataset_notes(
             " predictors, id or group. The test error is also given without such repeats."
         )
     rows = samples.training_rows
-    if len(rows.index) > len(rows.axis):
+    # Centring takes one degree of freedom from each subject.
+    means = len(np.unique(samples.units)) if "within" in samples.facts else 0
+    if len(rows.index) - means > len(rows.axis):
         table = unsupervised_set(rows, Chain(), np.ones(len(rows.index))).data.table
         sentences += [
             f"The predictors are exactly dependent: {own}." for own in dependencies(table)

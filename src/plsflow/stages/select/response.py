@@ -113,7 +113,7 @@ def finalise(
         space=space.view(samples, pipeline, plan.chain, measures, diagnostics),
         domain=domain,
         selection=selection,
-        equation=description.equation(model, fit, jackknife),
+        equation=description.equation(model, fit, jackknife, "within" in samples.facts),
         importance=importance,
         components=description.components(samples, training, fit, measures),
         opls=description.opls(fit, measures),
