@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from study_checks import public_sets
-from study_data import FOLDER
+from study_data import FOLDER, FURTHER
 
 import plsflow
 
@@ -42,7 +42,6 @@ def _test_rows(table, split):
 
 
 def one_split(name, responses, split):
-    """A record for each response. Every error is over all test rows, screened or not."""
     table = _table(name)
     test, spectrum = _test_rows(table, split), table.filter(regex=r"^[\d.]+$")
     kept = [*responses, *["group"] * ("group" in table)]
@@ -50,25 +49,36 @@ def one_split(name, responses, split):
         file = Path(folder) / "table.csv"
         pd.concat([table[kept].assign(held=test), spectrum], axis=1).to_csv(file)
         dataset = {
+            "file": file,
             "responses": responses,
             "group": "group" if "group" in table else None,
             "test": {"column": "held", "value": "True"},
         }
-        default = plsflow.calibrate(file, **dataset, validation={"permutations": 0})
-        plain = plsflow.calibrate(
-            file,
-            **dataset,
-            recipes={"plain": []},
-            methods="pls1",
-            max_components=40,
-            choice="minimum",
-            validation={"permutations": 0, "nested": False},
-            screen=False,
-            average=False,
-        )
-    for response in responses:
+        yield from _compared(Path(name).name, split, dataset)
+
+
+def further_split(name, split):
+    return _compared(name, split, FURTHER[name] | {"test": {"random": 0.25}, "seed": split})
+
+
+def _compared(name, split, dataset):
+    """A record for each response. Every error is over all test rows, screened or not."""
+    default = plsflow.calibrate(**dataset, validation={"permutations": 0})
+    plain = plsflow.calibrate(
+        **dataset,
+        recipes={"plain": []},
+        methods="pls1",
+        max_components=40,
+        choice="minimum",
+        validation={"permutations": 0, "nested": False},
+        screen=False,
+        average=False,
+    )
+    rows = default.predictions
+    for response in dataset["responses"]:
         single = default.response(response)
-        record = {"set": Path(name).name, "response": response, "split": split}
+        test = (rows["set"][rows["response"] == response] == "test").to_numpy()
+        record = {"set": name, "response": response, "split": split}
         record["plain"] = plain.response(response).performance.test.rmse
         for kind, own in {"single": single, "average": single.average}.items():
             found = own.predictions
@@ -107,7 +117,8 @@ def summaries(records):
         (f"Test error on {SPLITS} random splits", drawn, ratios + honesty),
         ("Test error on the authors' test sets", given, ratios),
     ):
-        yield title, _rows({f"{a} / {b}": _by_set(own, a, b) for a, b in pairs})
+        if len(own):
+            yield title, _rows({f"{a} / {b}": _by_set(own, a, b) for a, b in pairs})
     sums = drawn.groupby("set").sum(numeric_only=True)
     shares = [
         {
@@ -137,3 +148,5 @@ def tables():
         for split in splits_of(name):
             found += one_split(name, responses, split)
     yield from summaries(pd.DataFrame(found))
+    found = [r for name in FURTHER for split in range(SPLITS) for r in further_split(name, split)]
+    yield from ((f"Further sets. {title}", rows) for title, rows in summaries(pd.DataFrame(found)))

@@ -19,15 +19,10 @@ def _saved(path, response, **options):
 
 _CORN = ("moisture", "oil", "protein", "starch")
 
-# The defaults were chosen on these.
-MAIN = {
-    "tecator": _table("tecator", "moisture", "fat", "protein"),
-    "corn_m5": _table("corn_m5", *_CORN),
-    "corn_mp5": _table("corn_mp5", *_CORN),
-    "tablets": _table("tablets", "assay"),
-}
-OTHER_SPECTRA = {
-    "gasoline": _table("gasoline", "octane"),
+CORN = {name: _table(name, *_CORN) for name in ("corn_m5", "corn_mp5")}
+GASOLINE = _table("gasoline", "octane")
+# These had no part in designing the choice or the average.
+FURTHER = {
     "beer": _saved("beer_semicolon/Beer.csv", "Extract"),
     "wood": _saved(
         "wood_samples_in_columns/spectra.csv",
@@ -38,9 +33,3 @@ OTHER_SPECTRA = {
     "coffee": _saved("coffee_barley_sheets/coffee_barley.xlsx", "% (w/w) of Barley"),
     "tablets_mat": _saved("tablets_mat/NIRdata_tablets.MAT", "active (%w/w)"),
 }
-NOT_SPECTRA = {
-    "kamyr": _table("kamyr", "Y-Kappa"),
-    "sacurine": _table("sacurine", "age", "bmi", ignore="gender"),
-    "qsar_logs": _table("qsar_logs", "logS"),
-}
-EVERY = MAIN | OTHER_SPECTRA | NOT_SPECTRA

@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-from study_data import EVERY
+from study_data import CORN, GASOLINE
 
 import plsflow
 from plsflow import calibrate
@@ -31,12 +31,11 @@ def _shares_outside(dataset, X_new):
 
 
 def tables():
-    gasoline = EVERY["gasoline"]
-    corn = _shares_outside(EVERY["corn_m5"], _read(EVERY["corn_mp5"])["X"])
+    corn = _shares_outside(CORN["corn_m5"], _read(CORN["corn_mp5"])["X"])
     with TemporaryDirectory() as folder:
         early = Path(folder) / "early.csv"
-        pd.read_csv(gasoline["file"], dtype=str)[:50].to_csv(early, index=False)
-        late = _shares_outside(gasoline | {"file": early}, _read(gasoline)["X"][50:])
+        pd.read_csv(GASOLINE["file"], dtype=str)[:50].to_csv(early, index=False)
+        late = _shares_outside(GASOLINE | {"file": early}, _read(GASOLINE)["X"][50:])
     rows = [
         {"trained on": "corn_m5", "given": "corn_mp5", **corn},
         {"trained on": "gasoline 1-50", "given": "gasoline 51-60", **late},

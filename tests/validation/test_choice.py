@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 import plsflow
 from plsflow import calibrate
-from plsflow.validation.choice import RULES
+from plsflow.validation.choice import RULES, Losses, choose
 from plsflow.validation.shuffling import shuffled_response
 
 PLAIN = {"plain": []}
@@ -288,3 +288,12 @@ def test_the_lectures_two_samples_are_fitted_but_not_validated(tmp_path):
             done.response(name).equation.coefficients[:, 0], [-0.25, 0, 0.25], atol=1e-15
         )
         assert done.summary["responses"][name]["rmsecv"] is None
+
+
+@pytest.mark.parametrize(("gain", "winner"), [(0.15, 1), (0.25, 2)])
+def test_a_narrow_crop_must_gain_two_over_the_root_of_the_samples(gain, winner):
+    loss, score = np.outer([9, 1, 1], np.ones(100)), np.array([9, 1, np.exp(-gain)])
+    shared = (np.ones(100), loss.sum(axis=1), np.zeros(3), np.arange(3), np.ones(3, bool), None)
+    keys = {"score": score, "complexity": np.array([0.0, 3, 3]), "independent": 100}
+    losses = Losses(loss, *shared, **keys, departures=np.array([0, 0, 1]))
+    assert choose(losses, "penalised") == winner

@@ -8,6 +8,8 @@ import numpy as np
 from plsflow.analysis.candidates import Candidate, CandidateList
 from plsflow.analysis.losses import HeldOutLosses, RecipeScores
 from plsflow.methods import every_method
+from plsflow.preprocessing.axis import Axis
+from plsflow.preprocessing.regridding import Crop
 from plsflow.solvers.arrays import Array, Index
 
 
@@ -66,6 +68,18 @@ class CandidateTable:
     def gather(self, values: Callable[[RecipeScores], Any]) -> Array:
         """From each recipe's array over its own candidates."""
         return np.concatenate([values(own) for own in self.recipes.values()])[self.listed]
+
+    def departures(self, axis: Axis) -> Array:
+        """For a crop to less than half of the axis, and for a log, unless all models have it."""
+        narrow = [
+            any(isinstance(step, Crop) for step in chain.steps)
+            and 2 * len(chain.axis_after(axis)) < len(axis)
+            for chain in self.columns.chains
+        ]
+        counts = np.array(narrow, dtype=float)[self.columns.chain] + self.columns.log
+        return np.asarray(
+            np.maximum(counts - counts[1:].min(initial=2, where=self.eligible[1:]), 0)
+        )
 
     def first_listed(self, among: Any = True) -> int:
         """The first of these candidates in the config, but for the mean."""

@@ -12,6 +12,9 @@ from plsflow.solvers.arrays import Array, Index, Mask
 MARGIN = 1.0
 # What a component must gain in log(RMSE x MAE), times the number of independent samples.
 _COMPONENT_COST = 0.5
+# What a part of the axis, or a logarithm, must gain, times the root of that number. It is about
+# the score's own uncertainty: these win by chance often, and then fail on unusual samples.
+_DEPARTURE_COST = 2.0
 # By how many standard errors the winner must beat the mean, which is hard to beat by chance.
 _MARGIN_OVER_THE_MEAN = 1.5
 _WOLD_RATIO = 0.9
@@ -26,7 +29,8 @@ class Losses:
     summed squared residual, which is the loss except for classes. A `family` is one recipe and
     method, and `fit_errors` gives a family's training sums of squares from 0 components on.
     `sequential_ratios` gives SIMCA's PRESS / SS by component, for the families that have it.
-    `score` is RMSE x MAE, but for a common factor, and None for classes.
+    `score` is RMSE x MAE, but for a common factor, and None for classes. `departures` counts a
+    candidate's narrow crop and its logarithm.
     """
 
     loss: Array
@@ -41,6 +45,7 @@ class Losses:
     score: Array | None = None
     complexity: Array | None = None
     independent: float = 1
+    departures: Array | float = 0
 
     @cached_property
     def total(self) -> Array:
@@ -91,12 +96,13 @@ def _simplest(losses: Losses) -> int:
 
 
 def _penalised(losses: Losses) -> int:
-    """The lowest error, with a small charge for each component."""
+    """The lowest error, with a small charge for each component and each departure."""
     if losses.score is None or losses.complexity is None:
         return _simplest(losses)
     # An exact fit leaves only rounding, which must not pick among the exact fits.
     floor = 1e-20 * losses.score[0] + np.finfo(float).tiny
     charge = _COMPONENT_COST * losses.complexity / losses.independent
+    charge += _DEPARTURE_COST * losses.departures / np.sqrt(losses.independent)
     cost = np.where(losses.eligible, np.log(losses.score + floor) + charge, np.inf)
     winner = int(np.argmax(cost <= cost.min() + 1e-7))
     return 0 if losses.within(_MARGIN_OVER_THE_MEAN, winner)[0] else winner

@@ -73,6 +73,7 @@ def choose_model(
     score, shared = press, table.shared
     if not is_streamed(sets.samples):
         score = error_score(press, table.gather(lambda own: own.held_out.absolute_sum[:, place]))
+    departures = table.departures(sets.samples.all_rows.axis)
     losses = {
         level: Losses(
             loss[:, k],
@@ -87,6 +88,7 @@ def choose_model(
             None if sets.responses.classes else score[:, k],
             table.columns.complexity,
             shared.independent[place, k],
+            departures,
         )
         for k, level in enumerate(shared.levels.tolist())
     }
