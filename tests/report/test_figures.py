@@ -105,7 +105,7 @@ def test_a_long_line_keeps_its_spikes_and_breaks_at_a_gap_in_the_axis():
     axis = np.r_[np.arange(100_000.0), np.arange(150_000.0, 250_000)][::-1]
     values = np.zeros(len(axis))
     values[[31_337, 170_001]] = 7, -3
-    results = SimpleNamespace(data=SimpleNamespace(spectral=True))
+    results = SimpleNamespace(data=SimpleNamespace(spectral=True, variable_facts={}))
     view = SimpleNamespace(results=results, options=ReportOptions())
     x, y = Layout(view, Axis(axis)).line(new_axes(), values).get_data()
     assert len(x) < 1000

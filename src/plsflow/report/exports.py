@@ -9,10 +9,12 @@ import pandas as pd
 
 from plsflow.diagnostics.samples import SampleDiagnostics
 from plsflow.prediction.status import in_words
+from plsflow.preprocessing.axis import Axis
 from plsflow.report.candidates import ranking
 from plsflow.report.flagged import flags
 from plsflow.report.spreadsheet import BLOCK_CELLS, Block, write_csv
 from plsflow.report.values import Values, as_text
+from plsflow.report.variable_names import VariableNames
 from plsflow.results import Results
 from plsflow.results.response import ResponseResults
 from plsflow.solvers.arrays import row_blocks
@@ -69,12 +71,25 @@ def write_tables(results: Results, folder: Path) -> None:
         [names, [recipe.name for recipe in results.tried]],
     )
     if responses:
-        blocks = [block for response in responses for block in _variables(response)]
+        about = _about(results, results.data.axis)
+        blocks = [
+            {**block, **_about(results, response.space.axis)}
+            for response in responses
+            for block in _variables(response)
+        ]
         present = [name for name in _VARIABLES if any(name in block for block in blocks)]
-        header = ["response", "variable", "coefficient", *present]
-        write_csv(folder / "variables.csv", header, blocks, variables)
+        header = ["response", "variable", *about, "coefficient", *present]
+        write_csv(folder / "variables.csv", header, blocks, [*variables, *about.values()])
     else:
         _write_pca(results, folder)
+
+
+def _about(results: Results, axis: Axis) -> dict[str, Values]:
+    """Each variable's factor and facts, under headings that no other column has."""
+    names = VariableNames(axis, results.data.variable_facts)
+    taken = ("response", "variable", "factor", "coefficient", *_VARIABLES)
+    about = {name + " (file)" * (name in taken): own for name, own in names.facts().items()}
+    return ({"factor": names.factors} if "factor" in axis.extras else {}) | about
 
 
 def _sample_blocks(
@@ -191,5 +206,6 @@ def _write_pca(results: Results, folder: Path) -> None:
     header = ["sample", "set", *components, *_DISTANCES, "flags"]
     blocks = _sample_blocks(results, pca.space.diagnostics, scores)
     write_csv(folder / "scores.csv", header, blocks, [results.samples])
-    loadings = {"variable": as_text(labels), **dict(zip(components, pca.loadings.T, strict=True))}
-    write_csv(folder / "loadings.csv", list(loadings), [loadings], [labels])
+    about = {"variable": as_text(labels)} | _about(results, pca.space.axis)
+    loadings = about | dict(zip(components, pca.loadings.T, strict=True))
+    write_csv(folder / "loadings.csv", list(loadings), [loadings], about.values())

@@ -19,6 +19,7 @@ from plsflow.report.options import ReportOptions
 from plsflow.report.overview import LEGEND, result_rows
 from plsflow.report.rendering import render
 from plsflow.report.summary import dataset_notes, summary_of
+from plsflow.report.top_variables import top_variables
 from plsflow.report.values import Values, as_text
 from plsflow.report.verdict import SETS, honest, merits, verdict
 from plsflow.report.view import View
@@ -89,6 +90,7 @@ def _response_tables(view: View, response: ResponseResults) -> dict[str, Any]:
         "flagged": flagged_table(view),
         "labels": as_text(response.space.axis.labels),
         "terms": equation_terms(response) if response.equation else None,
+        "top": top_variables(view, response),
         "kept": _kept(view, response.selection.kept) if response.selection else None,
     }
 

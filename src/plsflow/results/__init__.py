@@ -16,7 +16,8 @@ PerComponent = Annotated[Array, Dims("component")]
 class DataAsRead(Record):
     """`raw` holds a spread of training rows, few enough to draw, and `shown_row` says which.
 
-    `layout` pairs a heading with how the file was understood.
+    `layout` pairs a heading with how the file was understood. `variable_facts` gives the file's
+    heading for each of the axis's extras that describes the variables, such as their m/z.
     """
 
     axis: Annotated[Axis, Coordinate("variable")]
@@ -25,6 +26,7 @@ class DataAsRead(Record):
     file: str | None
     layout: list[list[str]]
     spectral: bool
+    variable_facts: dict[str, str]
 
 
 class Pca(Record):

@@ -25,4 +25,5 @@ def dependence(view: View, average: AverageResults, ax: Axes) -> Axes:
         " by their weights."
     )
     title, shares = "What the average depends on", 100 * average.dependence
-    return by_variable(view, Profile(title, caption, "Share (%)", shares, axis=average.axis), ax)
+    profile = Profile(title, caption, "Share (%)", shares, axis=average.axis, pooling="sum")
+    return by_variable(view, profile, ax)

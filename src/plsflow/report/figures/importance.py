@@ -42,21 +42,21 @@ def coefficients(view: View, equation: Equation, column: int, ax: Axes) -> Axes:
 
 def vip(view: View, values: Values, ax: Axes) -> Axes:
     caption = "Variables above 1 matter more to the model than the average one."
-    profile = Profile("Variable importance in projection", caption, "VIP", values, threshold=1)
-    return by_variable(view, profile, ax)
+    title = "Variable importance in projection"
+    return by_variable(view, Profile(title, caption, "VIP", values, 1, pooling="rms"), ax)
 
 
 def selectivity(view: View, ratios: Values, ax: Axes) -> Axes:
     caption = "Above 1, more than half of a variable's variance follows the prediction."
     quantity = "Explained / residual variance"
-    return by_variable(
-        view, Profile("Selectivity ratio", caption, quantity, ratios, threshold=1), ax
-    )
+    profile = Profile("Selectivity ratio", caption, quantity, ratios, threshold=1, pooling="max")
+    return by_variable(view, profile, ax)
 
 
 def selection(view: View, frequency: Values, ax: Axes) -> Axes:
     caption = "Selection was redone in every fold: trust the variables that nearly all folds kept."
-    profile = Profile("How often each variable was kept", caption, "Folds (%)", 100 * frequency)
+    title = "How often each variable was kept"
+    profile = Profile(title, caption, "Folds (%)", 100 * frequency, pooling="max")
     return by_variable(view, profile, ax)
 
 

@@ -67,7 +67,7 @@ def _variable_points(view: View, ax: Axes, x: Values, y: Values, first: Any = No
         colour = colour_scale(ax, layout.label, layout.positions).to_rgba(layout.positions[shown])
     points = x[shown], y[shown], as_text(layout.labels[shown])
     _cross(ax)
-    key = dots(ax, *points, colour)
+    key = dots(ax, x[shown], y[shown], np.array(layout.names.full(shown), object), colour)
     written = 8 if layout.spectral else 14 if len(x) > 40 else 30
     named = [part[:written] for part in points]
     if first:
@@ -111,7 +111,7 @@ def weights(view: View, components: Components, ax: Axes) -> Axes:
     else:
         shown = largest(np.abs(of_x[0]), 14)
         shown = shown[np.argsort(-of_x[0, shown], kind="stable")]
-        variables = as_text(view.space.axis.labels[shown])
+        variables = Layout(view).names.brief(shown)
         y_key = bars(ax, np.arange(len(names)), of_y[0], names, RED)
         x_key = bars(ax, len(names) + np.arange(len(shown)), of_x[0, shown], variables, BLUE)
         x_key.set_label("Largest X weights, w*")

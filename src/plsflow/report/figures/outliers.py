@@ -88,7 +88,7 @@ def contributions(view: View, ax: Axes) -> Axes:
     quantity = f"Contribution to {name}"
     if not layout.continuous:
         title = f"Why sample {shortened(samples[worst], 30)} is flagged"
-        return by_variable(view, Profile(title, caption, quantity, parts[worst]), ax)
+        return by_variable(view, Profile(title, caption, quantity, parts[worst], pooling="sum"), ax)
     shown = largest(np.where(beyond > 1, beyond, np.nan), 3)
     lines = [layout.line(ax, parts[k], series(n), samples[k]) for n, k in enumerate(shown)]
     return finish(

@@ -15,6 +15,7 @@ from plsflow.preprocessing.axis import Axis, ordered_numbers
 from plsflow.report.figures.lettering import finish, hover, name_columns, name_rows
 from plsflow.report.figures.palette import BLUE, GREY, INK, SKY, colour_scale
 from plsflow.report.values import Values, as_text, largest
+from plsflow.report.variable_names import Pooling, VariableNames
 from plsflow.report.view import View
 from plsflow.report.wording import number, titled
 
@@ -27,7 +28,10 @@ _MOST_CELLS = 3000
 
 @dataclass(frozen=True)
 class Profile:
-    """A `quantity` for each variable, with any interval (lower, upper) or threshold to judge it."""
+    """A `quantity` for each variable, with any interval (lower, upper) or threshold to judge it.
+
+    `pooling` makes one value of a factor's levels. Without it, they are drawn side by side.
+    """
 
     title: str
     caption: str
@@ -37,6 +41,7 @@ class Profile:
     interval: tuple[Values, Values] | None = None
     interval_label: str = ""
     axis: Axis | None = None
+    pooling: Pooling | None = None
 
 
 class Layout:
@@ -45,6 +50,7 @@ class Layout:
     def __init__(self, view: View, axis: Axis | None = None) -> None:
         self.axis, self._options = axis or view.space.axis, view.options
         self.labels, extras = self.axis.labels, self.axis.extras
+        self.names = VariableNames(self.axis, view.results.data.variable_facts)
         self.timed = "signal" in extras and bool(np.all(extras["signal"] != ""))
         on_axis = view.results.data.spectral and len(self.labels) > 2
         self.spectral = on_axis and ordered_numbers(self.labels) is not None
@@ -102,7 +108,7 @@ class Layout:
 
     def line(self, ax: Axes, values: Values, colour: str = BLUE, label: str = "") -> Line2D:
         x, index = self.drawn(values)
-        y, names = values[index], as_text(self.labels[index])
+        y, names = values[index], self.names.full(index)
         hover(ax, x, y, map(_valued, names, y))
         marker = "." if min(s.stop - s.start for s in self.stretches) < 10 else ""
         width = 1.3 if len(x) < 300 else 0.8
@@ -148,19 +154,30 @@ def _as_line(layout: Layout, profile: Profile, ax: Axes) -> Axes:
     return finish(ax, profile.title, profile.caption, layout.span(ax), profile.quantity, keys)
 
 
+def _strongest(values: Values, names: VariableNames) -> Values:
+    """The places to draw, from the highest value to the lowest. A factor's levels stay together."""
+    known = np.count_nonzero(~np.isnan(values))
+    leading = largest(np.abs(values), len(values) if known <= MOST_ROWS else _LARGEST)
+    owners = pd.unique(names.owners[leading[np.argsort(-values[leading], kind="stable")]])
+    rank = pd.Index(owners).get_indexer(pd.Index(names.owners))
+    shown = np.flatnonzero((rank >= 0) & ~np.isnan(values))
+    return shown[np.lexsort((-values[shown], rank[shown]))]
+
+
 def _as_bars(layout: Layout, profile: Profile, ax: Axes) -> Axes:
-    values = profile.values
-    shown = largest(np.abs(values), len(values) if len(values) <= MOST_ROWS else _LARGEST)
-    shown = shown[np.argsort(-values[shown], kind="stable")]
-    places, names = np.arange(len(shown)), as_text(layout.labels[shown])
-    bars(ax, places, values[shown], names, SKY if profile.interval else BLUE)
+    names, pooled = layout.names, profile.pooling is not None
+    values = names.pooled(profile.values, profile.pooling) if profile.pooling else profile.values
+    shown = _strongest(values, names)
+    places = np.arange(len(shown))
+    bars(ax, places, values[shown], names.full(shown, pooled), SKY if profile.interval else BLUE)
     keys: list[Artist] = []
     if profile.interval:
         lower, upper = (end[shown] for end in profile.interval)
         keys.append(ax.hlines(places, lower, upper, INK, lw=1, label=profile.interval_label))
         ax.use_sticky_edges = False
-    name_rows(ax, names)
-    part = f", the {len(shown)} largest of {len(values):,}" * (len(shown) < len(values))
+    name_rows(ax, names.brief(shown, pooled), most=len(shown))
+    total = len(np.unique(names.owners)) if pooled else len(values)
+    part = f", the {len(shown)} largest of {total:,}" * (len(shown) < total)
     return finish(ax, profile.title + part, profile.caption, profile.quantity, keys=keys)
 
 

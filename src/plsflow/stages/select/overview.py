@@ -66,7 +66,13 @@ def data_as_read(samples: Samples) -> DataAsRead:
     shown = space.shown_rows(rows)
     raw = rows.subset(shown).whole().values
     return DataAsRead(
-        rows.axis, raw, samples.train[shown], known["file"], known["layout"], known["spectral"]
+        axis=rows.axis,
+        raw=raw,
+        shown_row=samples.train[shown],
+        file=known["file"],
+        layout=known["layout"],
+        spectral=known["spectral"],
+        variable_facts=known.get("variable_facts", {}),
     )
 
 
