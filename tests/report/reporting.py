@@ -70,7 +70,7 @@ class Report:
 
 
 def report_of(finished, folder, **options):
-    config = {"seed": 0, "max_components": 17}
+    config = finished.config
     write_report(finished.results, folder, "trial", config, PROVENANCE, ReportOptions(**options))
     return Report(folder, finished)
 

@@ -43,11 +43,16 @@ def test_the_terminal_table_gives_a_class_responses_accuracy(classes):
 
 
 def test_the_index_links_to_each_report_and_escapes_names(tmp_path):
-    write_index({"<b>": summary_with("<i>")}, {"<b>": "my data#1"}, tmp_path / "index.html")
+    write_index(
+        {"<b>": summary_with("<i>", attention=["Weak.", "Few."])},
+        {"<b>": "my data#1"},
+        tmp_path / "index.html",
+    )
     page = (tmp_path / "index.html").read_text("utf-8")
     assert 'href="my%20data%231/report.html">&lt;b&gt;<' in page
     assert 'href="my%20data%231/report.html#response-1">&lt;i&gt;<' in page
     assert "0.612" in page
+    assert 'title="Weak. Few.">2 warnings<' in page
 
 
 def test_the_command_line_need_not_import_the_numerical_libraries():

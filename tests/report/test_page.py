@@ -14,11 +14,47 @@ from plsflow.solvers.arrays import Array
 
 
 def test_the_page_opens_with_each_responses_verdict(meat):
-    opening = meat.text.partition("The data")[0]
+    opening = meat.text.partition("How well it predicts")[0]
     for name, own in meat.summary["responses"].items():
         assert f"{name} predictive {own['rmse_nested']:#.3g}" in opening
         assert f"with {own['components']} components, after Savitzky-Golay" in opening
-    assert opening.count("It beats chance (p = 0.05)") == 3
+    assert opening.count("It beats chance (p = 0.05)") == 3 + 1
+
+
+def test_a_section_opens_with_its_error_and_warnings_and_precedes_the_data(meat):
+    page = (meat.folder / "report.html").read_text("utf-8")
+    opening = page.partition('id="response-2"')[2].partition("<table")[0]
+    fat = meat.summary["responses"]["fat"]
+    assert f"<b>{fat['rmse_nested']:#.3g}" in opening
+    assert opening.count("<li>") == len(fat["attention"]) > 0
+    assert page.index('id="response-3"') < page.index("condition number")
+
+
+def test_sec_secv_and_sep_each_have_their_row(meat):
+    rows = meat.table("predictions").query("response == 'fat'")
+    train, test = rows.query("set == 'train'"), rows.query("set == 'test'")
+    freedom = 172 - meat.summary["responses"]["fat"]["components"] - 1
+    sec = np.sqrt(((train["reference"] - train["predicted"]) ** 2).sum() / freedom)
+    assert f"SEC {sec:#.3g} " in meat.text
+    assert f"SECV {(train['reference'] - train['cross_validated']).std():#.3g} " in meat.text
+    errors = test["reference"] - test["predicted"]
+    assert f"SEP {errors.std():#.3g} {errors.mean():+#.2g} " in meat.text
+
+
+def test_the_methods_state_what_was_excluded_screened_grouped_and_fixed(tmp_path):
+    frame = linear_table(list("abc"), rows=40).assign(batch=np.arange(40) // 2)
+    frame.loc[9, "y"] = -999
+    dataset = {"responses": "y", "group": "batch", "exclude": {"s4": "spilled", "s5": None}}
+    report = analysed(tmp_path, frame, dataset, methods="pls", components=2, average=False)
+    methods = report.text.partition("The data comprised")[2]
+    assert '"s4" (spilled) and "s5" (no reason given)' in methods
+    assert 'set aside 1 sample ("s9")' in methods
+    assert '"s6", "s7"' in methods
+    assert "fixed in advance: 2 for y" in methods
+    assert not re.search("lowest cross-validated RMSE|whole choice|up to|null", methods)
+    rows = report.table("predictions").set_index("sample")
+    assert list(rows.loc["s4", ["set", "status"]]) == ["excluded", "spilled"]
+    assert rows["kept_together"]["s6"] == rows["kept_together"]["s7"] != rows["kept_together"]["s8"]
 
 
 def test_a_spectral_model_has_every_figure_with_a_sentence_and_a_file(meat):
@@ -49,7 +85,7 @@ def test_ids_are_unique_and_every_link_within_the_page_has_its_target(meat):
 
 
 def test_the_record_holds_the_config_the_versions_and_the_checksums(meat):
-    for fact in ("max_components: 17", "numpy 9.8.7", PROVENANCE["inputs"]["data.csv"]):
+    for fact in ("max_components: 12", "numpy 9.8.7", PROVENANCE["inputs"]["data.csv"]):
         assert fact in meat.text
     methods = meat.text.rpartition("The data comprised")[2]
     for fact in ("215 samples", "PCR and PLS1", "5-fold", "19 permutations", "up to 12 components"):

@@ -34,7 +34,7 @@ _VARIABLES = (
 
 def predictions_table(results: Results) -> pd.DataFrame:
     """The rows of predictions.csv."""
-    return _frame(_PREDICTIONS, _predictions(results))
+    return _frame(_prediction_header(results), _predictions(results))
 
 
 def candidates_table(results: Results) -> pd.DataFrame:
@@ -55,8 +55,12 @@ def write_tables(results: Results, folder: Path) -> None:
     responses = results.responses
     names = [text for response in responses for text in (response.name, *response.classes)]
     variables: list[Iterable[Any]] = [names, results.data.axis.labels]
+    excluded = results.checks.excluded
     write_csv(
-        folder / "predictions.csv", _PREDICTIONS, _predictions(results), [names, results.samples]
+        folder / "predictions.csv",
+        _prediction_header(results),
+        _predictions(results),
+        [names, results.samples, excluded, excluded.values()],
     )
     write_csv(
         folder / "coefficients.csv",
@@ -107,10 +111,16 @@ def _sample_blocks(
         }
 
 
+def _prediction_header(results: Results) -> list[str]:
+    return [*_PREDICTIONS, *["kept_together"] * (results.checks.unit is not None)]
+
+
 def _predictions(results: Results) -> Iterator[Block]:
     for response in results.responses:
         names = np.array([*response.classes, np.nan], dtype=object)
         columns = vars(response.predictions)
+        if (unit := results.checks.unit) is not None:
+            columns = columns | {"kept_together": pd.array(unit + 1, "Int64")}
         if (average := response.average) and (held_out := average.predictions.held_out) is not None:
             unseen = np.where(np.isnan(held_out), average.predictions.predicted, held_out)
             columns = columns | {"average": unseen}
@@ -120,6 +130,9 @@ def _predictions(results: Results) -> Iterator[Block]:
             doubts = block.pop("doubts")
             judged = {"in_domain": doubts == 0, "status": in_words(doubts)}
             yield block | judged | {"response": response.name}
+        if excluded := results.checks.excluded:
+            ids, reasons = np.array(list(excluded.items()), object).T
+            yield {"sample": ids, "response": response.name, "set": "excluded", "status": reasons}
 
 
 def equation_terms(response: ResponseResults) -> tuple[Values, Values]:

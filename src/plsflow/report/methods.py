@@ -4,17 +4,20 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from plsflow import __version__
-from plsflow.errors import counted
+from plsflow.errors import counted, listing
 from plsflow.methods import every_method
+from plsflow.report.values import as_text
 from plsflow.report.verdict import average_scores, merits, model_phrase, score
 from plsflow.report.view import View
 from plsflow.report.wording import fraction, listed, p_value, percent, steps_in_words
-from plsflow.results import Checks, Results
+from plsflow.results import Results
 from plsflow.results.response import ResponseResults
 from plsflow.validation.merit import RegressionMerit
 
+_MOST_NAMED = 500
 _RULES = {
     "penalised": "the candidate with the lowest cross-validated error, after a small charge for"
     " each component",
@@ -27,10 +30,21 @@ _RULES = {
 }
 
 
+def _has_choice(response: ResponseResults) -> bool:
+    return bool(response.candidates.eligible.sum() > 1)
+
+
+def _fixed_count(response: ResponseResults) -> bool:
+    """Whether the settings ruled out every other count of the winner's components."""
+    candidates, count = response.candidates, response.model.components
+    family = candidates.family == candidates.family[candidates.chosen]
+    return bool(count and not candidates.eligible[0] and candidates.eligible[family].sum() == 1)
+
+
 def rule_of(results: Results, response: ResponseResults) -> str:
     """What picked this response's model, which is not always the rule that the config names."""
     rule, candidates = results.choice, response.candidates
-    if candidates.eligible.sum() == 1:
+    if not _has_choice(response):
         return "fixed by the settings"
     if rule == "penalised" and response.classes:
         rule = "simplest"
@@ -53,7 +67,7 @@ def paragraphs(view: View, config: Mapping[str, Any]) -> list[str]:
         sentences.append(
             f"A test set of {counted(test, 'sample')} took no part in fitting or model choice."
         )
-    sentences += _checks(results.checks)
+    sentences += _checks(results)
     if results.responses:
         sentences += _procedure(results)
     else:
@@ -76,8 +90,24 @@ def paragraphs(view: View, config: Mapping[str, Any]) -> list[str]:
     return list(filter(None, [" ".join(sentences), outcomes]))
 
 
-def _checks(checks: Checks) -> list[str]:
-    sentences = []
+def kept_together(results: Results) -> list[str]:
+    """The samples of each set that has more than one, up to a limit."""
+    if (unit := results.checks.unit) is None:
+        return []
+    rows = pd.Series(unit).dropna()
+    rows = rows[rows.duplicated(keep=False)]
+    sets = rows[rows.isin(rows.unique()[:_MOST_NAMED])].groupby(rows, sort=False)
+    return [listing(as_text(results.samples[own.index]), 40) for _, own in sets]
+
+
+def _checks(results: Results) -> list[str]:
+    checks, sentences = results.checks, []
+    if excluded := checks.excluded:
+        reasons = [f'"{name}" ({why or "no reason given"})' for name, why in excluded.items()]
+        sentences.append(
+            f"Beforehand, {counted(len(excluded), 'further sample was', 'further samples were')}"
+            f" excluded by the analyst: {listed(reasons)}."
+        )
     if checks.within:
         sentences.append(
             f"For a within-subject (multilevel) analysis, the {checks.within} were first centred on"
@@ -89,7 +119,8 @@ def _checks(checks: Checks) -> list[str]:
             " samples, which the validation treated as one sample each."
         )
     if checks.gross_errors is not None:
-        found = counted(checks.gross_errors, "sample") if checks.gross_errors else "none"
+        named = listing(as_text(results.samples[checks.set_aside]), _MOST_NAMED)
+        found = f"{counted(checks.gross_errors, 'sample')} ({named})" if named else "none"
         sentences.append(
             "The training samples were screened for gross errors, by their distance from the other"
             " values and by their leave-one-out residuals in ridge regression; the screen set aside"
@@ -110,20 +141,24 @@ def _procedure(results: Results) -> list[str]:
         if len(variants) > 1
         else steps_in_words(*variants.values()) or "no other preprocessing"
     )
-    size = f" of up to {counted(most, 'component')}" if most else ""
+    fixed = [own for own in responses if _fixed_count(own)]
+    size = f" of up to {counted(most, 'component')}" if most and len(fixed) < len(responses) else ""
     sentences = [
         f"{names[0].upper()}{names[1:]} models{size} were fitted to mean-centred data,"
         f" with {prepared}."
     ]
+    if fixed:
+        counts_given = listed([f"{own.model.components} for {own.name}" for own in fixed])
+        sentences.append(f"The number of components was fixed in advance: {counts_given}.")
     if not (scheme := results.validation):
         return [*sentences, "There were too few samples for cross-validation."]
     sentences += [
-        f"They were compared by {scheme}, with every learned preprocessing step refitted in"
+        f"The models were assessed by {scheme}, with every learned preprocessing step refitted in"
         " each fold.",
         *_choices(results),
     ]
     first = responses[0]
-    if first.predictions.nested is not None:
+    if first.predictions.nested is not None and any(map(_has_choice, responses)):
         sentences.append(
             "The error on new samples was estimated by nested cross-validation, which repeated the"
             " whole choice inside each outer fold."

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 
 from plsflow.methods import every_method
-from plsflow.report import methods
+from plsflow.report import methods, record
 from plsflow.report.candidates import candidate_tables
 from plsflow.report.exports import equation_terms
 from plsflow.report.figures.catalogue import OFF_PAGE, catalogue
@@ -56,7 +55,9 @@ def write_page(
         responses=responses,
         flagged=None if responses else flagged_table(data),
         methods=methods.paragraphs(data, config),
-        config=yaml.safe_dump(dict(config), sort_keys=False, allow_unicode=True),
+        kept_together=methods.kept_together(results),
+        settled=record.settled(results),
+        config=record.config_text(config),
         provenance=provenance,
     )
 

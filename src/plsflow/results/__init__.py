@@ -5,7 +5,7 @@ from typing import Annotated
 from plsflow.labels import Labels
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Chain
-from plsflow.records import Apart, Coordinate, Dims, Record, SampleMask
+from plsflow.records import Apart, Coordinate, Dims, PerSample, Record, SampleMask
 from plsflow.results.response import ResponseResults
 from plsflow.results.space import SpaceView
 from plsflow.solvers.arrays import Array, Index
@@ -58,14 +58,18 @@ class Checks(Record):
     """What was done about the data's faults. `units` is 0 if every row stands alone.
 
     `gross_errors` counts the training rows with one, and is None if they were not screened.
-    `drifting` names the responses whose neighbours in time resemble each other. `within` says what
-    was centred on each subject's mean, if anything.
+    `set_aside` marks them. `drifting` names the responses whose neighbours in time resemble each
+    other. `unit` numbers each training row's set, if there are any. `excluded` gives the reason for
+    each id that the config left out. `within` says what was centred on each subject's mean.
     """
 
     units: int
     gross_errors: int | None
     rescreened: bool
     drifting: list[str]
+    set_aside: SampleMask
+    unit: PerSample | None
+    excluded: dict[str, str]
     within: str | None = None
 
 

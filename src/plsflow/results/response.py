@@ -96,12 +96,15 @@ class Selection(Record):
 
 
 class ResponseResults(Record):
+    """`sec`, the standard error of calibration, allows for the terms that an equation fitted."""
+
     name: str
     classes: list[str]
     model: ChosenModel
     verdict: Verdict
     notes: list[str]
     performance: Performance
+    sec: float | None
     by_file: list[FileMerit]
     significance: Significance
     predictions: Predictions

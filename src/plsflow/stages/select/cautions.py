@@ -39,13 +39,18 @@ def cautions(sets: TrainingSets, place: int, performance: Performance) -> list[s
 
 def checks(samples: Samples, splits: Splits) -> Checks:
     units = int(splits.units.max(initial=-1)) + 1
-    faulty = (samples.wild | samples.screened.any(axis=1))[~samples.test]
+    faulty = (samples.wild | samples.screened.any(axis=1)) & ~samples.test
+    grouped = units < np.sum(splits.units >= 0)
+    unit = np.where(splits.units < 0, np.nan, splits.units)
     within = samples.facts.get("within")
     return Checks(
-        units=units if units < np.sum(splits.units >= 0) else 0,
+        units=units if grouped else 0,
         gross_errors=int(faulty.sum()) if samples.facts["screen"] else None,
         rescreened=rescreens(samples) and bool(splits.levels.any()),
         drifting=[name for name, own in zip(samples.names, splits.drifting, strict=True) if own],
+        set_aside=faulty,
+        unit=samples.spread(unit) if grouped else None,
+        excluded=samples.facts.get("excluded", {}),
         within=within and ("logarithms of the intensities" if within["logged"] else "predictors"),
     )
 

@@ -106,6 +106,7 @@ def finalise(
         verdict=replace(verdict, attention=attention),
         notes=notes,
         performance=performance,
+        sec=_sec(model, performance, samples.weights @ ~np.isnan(samples.Y[:, place])),
         by_file=by_file(samples, place, final, nested or validated),
         significance=significance,
         predictions=predictions,
@@ -124,6 +125,14 @@ def finalise(
     average, described = finalise_average(families, choice, sets, kept, model, results, held.t2)
     verdict = replace(verdict, attention=attention + advice(performance, described))
     return model, average, replace(results, average=described, verdict=verdict)
+
+
+def _sec(model: Model, performance: Performance, samples: float) -> float | None:
+    terms = 0 if model.plan.params.components == 0 else len(model.pipeline.space.score_sd)
+    fitted, freedom = performance.calibration, samples - terms - 1
+    if not (model.equation and isinstance(fitted, RegressionMerit) and freedom > 0):
+        return None
+    return float(fitted.rmse * np.sqrt(samples / freedom))
 
 
 def _optimism(performance: Performance) -> float:
