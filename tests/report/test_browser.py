@@ -1,7 +1,10 @@
 import shutil
 
 import pytest
+import yaml
 from report.reporting import TYPED, analysed, linear_table
+
+import plsflow
 
 QUIET = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
@@ -58,6 +61,60 @@ def test_hovering_over_each_point_names_its_sample_as_typed(opened, typed):
     assert page.locator("#tip").is_hidden()
 
 
+def test_a_click_on_a_point_marks_that_sample_in_every_figure(opened, meat):
+    page = opened(meat)
+    page.mouse.click(*dots_from_the_left(page, "Predicted against reference")[0])
+    rows = meat.table("predictions")
+    driest = rows.loc[rows.query("response == 'moisture'")["reference"].idxmin(), "sample"]
+    fat = rows.query("response == 'fat' and sample == @driest").iloc[0]
+    panel = page.locator("#selection")
+    assert panel.locator("h4").inner_text().startswith(f"{driest} (")
+    assert f"fat (%): reference {fat['reference']:#.4g}" in panel.inner_text()
+    assert len(panel.locator("polyline").get_attribute("points").split()) == 100
+    for title in ("PCA scores", "Residuals", "T² against Q"):
+        for svg in page.get_by_role("img", name=title, exact=True).all():
+            svg.locator(".mark").hover(force=True)
+            assert str(driest) in page.locator("#tip").inner_text().split("\n")
+
+
+def test_the_copied_lines_leave_the_samples_out_of_a_rerun(opened, tmp_path):
+    frame = linear_table(list("abc"), rows=60)
+    odd = ['no: "1"', "007"]
+    frame.loc[[3, 8], "sample"] = odd
+    frame.loc[[3, 8], "y"] += 0.8
+    dataset = {"responses": "y", "id": "sample", "exclude": {"s20": "spilled"}}
+    page = opened(analysed(tmp_path, frame, dataset, methods="mlr", average=False, screen=False))
+    for name in odd:
+        page.locator(".unusual").get_by_role("button", name=name).press("Enter")
+        assert name in page.locator("tr.selected").inner_text()
+        page.locator("#reason").fill("vial #2: cracked")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.locator("#copy").click()
+    page.get_by_text("Copied").wait_for()
+    lines = page.evaluate("navigator.clipboard.readText()")
+    config = yaml.safe_load("datasets:\n  mine:\n    responses: y\n    id: sample\n" + lines)
+    rerun = plsflow.calibrate(tmp_path / "data.csv", **config["datasets"]["mine"], average=False)
+    left_out = rerun.predictions.query("set == 'excluded'").set_index("sample")["status"]
+    assert dict(left_out) == {"s20": "spilled"} | dict.fromkeys(odd, "vial #2: cracked")
+    assert rerun.summary["samples"]["train"] == 57
+
+
+def test_the_keyboard_walks_a_figures_points_and_selects_one(opened, typed):
+    page = opened(typed)
+    figure = page.get_by_role("img", name="Predicted against reference", exact=True)
+    second = typed.run.predictions.sort_values("reference")["sample"].iloc[1]
+    figure.focus()
+    for key in ("ArrowRight", "ArrowRight"):
+        page.keyboard.press(key)
+    assert page.locator("#tip").inner_text() == second
+    for key in ("Enter", "Tab", "Tab", "Space"):
+        page.keyboard.press(key)
+    assert yaml.safe_load(page.locator("textarea").input_value()) == {"exclude": {second: ""}}
+    page.keyboard.press("Escape")
+    assert page.locator(".mark").count() == 0
+    assert figure.evaluate("svg => svg === document.activeElement")
+
+
 def test_every_candidate_is_listed_on_demand(opened, meat):
     ranking = opened(meat).locator("#response-2 details.ranking")
     ranking.locator("summary").click()
@@ -70,7 +127,7 @@ def test_every_candidate_is_listed_on_demand(opened, meat):
 def test_no_lettering_overlaps_or_leaves_its_figure(opened, request, name):
     page = opened(request.getfixturevalue(name))
     clashes = page.evaluate(
-        """() => [...document.querySelectorAll("svg")].flatMap((svg) => {
+        """() => [...document.querySelectorAll("figure svg")].flatMap((svg) => {
           const frame = svg.getBoundingClientRect();
           const texts = [...svg.querySelectorAll("text")];
           const boxes = texts.map((text) => text.getBoundingClientRect());

@@ -4,6 +4,8 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 from report.reporting import PROVENANCE, TYPED, analysed, linear_table, report_of
 
 import plsflow
@@ -60,8 +62,15 @@ def test_the_methods_state_what_was_excluded_screened_grouped_and_fixed(tmp_path
 def test_a_spectral_model_has_every_figure_with_a_sentence_and_a_file(meat):
     own = "predicted residuals components permutations preprocessed scores weights loadings"
     own += " inner-relation coefficients vip selectivity distances contributions"
-    own += " average-predicted average-variables"
-    shared = ["as-read", "singular-values", "cross-covariance", "scores", "loadings"]
+    own += " influence average-predicted average-variables"
+    shared = [
+        "as-read",
+        "flagged-spectra",
+        "singular-values",
+        "cross-covariance",
+        "scores",
+        "loadings",
+    ]
     expected = {f"response-{n}-{key}" for n in (1, 2, 3) for key in own.split()}
     assert meat.figures == expected | {f"data-{key}" for key in shared}
     tags = meat.parsed.tags
@@ -150,10 +159,36 @@ def test_a_wrong_reference_value_and_a_spike_are_listed_with_their_reasons(tmp_p
     report = analysed(
         tmp_path, frame, {"responses": "y"}, methods="pcr", components=2, screen=False
     )
-    assert "s7 far from its reference value" in report.text
-    assert re.search(r"s11 unusual predictors \(Q\)( \S+){5} g,", report.text)
+    assert re.search(rf"s7 {frame['y'][7]:#.4g} \S+ far from its reference value", report.text)
+    assert re.search(r"s11 \S+ \S+ high residual of the predictors \(Q\)( \S+){5} g,", report.text)
+    assert "s7" in report.lettering("response-1-influence")
     flags = report.table("predictions").set_index("sample")["flags"]
     assert (flags["s7"], flags["s11"]) == ("residual", "Q")
+
+
+def test_test_samples_are_listed_apart_and_crowd_out_no_training_sample(tmp_path):
+    frame = linear_table(list("abc"), rows=100).assign(set=["train"] * 60 + ["test"] * 40)
+    frame.loc[61:, "c"] += 30
+    frame.loc[7, "y"] += 0.6
+    frame.loc[60, "y"] += 9
+    dataset = {"responses": "y", "test": {"column": "set", "value": "test"}}
+    report = analysed(tmp_path, frame, dataset, methods="mlr", screen=False, average=False)
+    training, _, test = report.text.partition("Test samples: the worst 25 of 40")
+    assert " s7 " in training.partition("Training samples")[2]
+    assert re.search(r" s60 \S+ \S+ far from its reference value \([\d.]+ . SECV\)", test)
+
+
+@pytest.mark.parametrize(
+    ("column", "key"), [("run", "run"), ("note", "late"), ("b", "b"), ("kind", "kind=v")]
+)
+def test_scores_are_coloured_by_any_column(tmp_path, column, key):
+    frame = linear_table(list("ab")).assign(run=range(30), note=["early", "late", ""] * 10)
+    frame.assign(kind=["u", "v"] * 15).to_csv(tmp_path / "data.csv", index=False)
+    keys = {"responses": "y", "ignore": ["run", "note"], "report": {"colour_by": column}}
+    run = plsflow.calibrate(tmp_path / "data.csv", **keys, methods="pls", average=False)
+    figure = run.plot("scores", ax=Figure().add_subplot()).figure
+    assert key in {text.get_text() for text in figure.findobj(Text)}
+    assert not [note for note in run.summary["notes"] if "colour_by" in note]
 
 
 def test_noise_gets_a_finished_report_that_says_no(tmp_path):
@@ -220,6 +255,10 @@ def test_classes_get_confusion_matrices_and_roc_curves(classes):
     shown = classes.text.partition("Confusion matrix, test")[2]
     assert "goat {} {} {} {:.1%}".format(*counts, counts[2] / 4) in shown
     assert {"response-1-roc-nested", "response-1-roc-test"} <= classes.figures
+    rows = classes.table("predictions").query("set == 'train' and reference != nested")
+    assert len(rows)
+    for row in rows.itertuples():
+        assert f"{row.sample} ({row.reference} as {row.nested})".replace("'", "") in classes.text
     kind = classes.summary["responses"]["kind"]
     assert {"accuracy_nested", "accuracy_test"} <= set(kind)
     assert "roc" not in kind["figures"]["nested"]

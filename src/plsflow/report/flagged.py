@@ -1,4 +1,4 @@
-"""The samples that exceed a limit, worst first, and why."""
+"""The table of unusual samples."""
 
 from typing import Any
 
@@ -7,13 +7,20 @@ import numpy as np
 from plsflow.diagnostics.samples import SampleDiagnostics
 from plsflow.report.values import Values, as_text, largest
 from plsflow.report.view import View
+from plsflow.report.wording import ABSENT, number
+from plsflow.results.response import ResponseResults
 
-_MOST_LISTED = 25
+_MOST_MISCLASSIFIED = 100
 _REASONS = {
-    "T2": "extreme scores (T²)",
-    "Q": "unusual predictors (Q)",
+    "gross error": "gross error",
+    "misclassified": "misclassified",
     "residual": "far from its reference value",
+    "T2": "outlier in the predictors (T²)",
+    "Q": "high residual of the predictors (Q)",
+    "below": "below the calibrated range",
+    "above": "above the calibrated range",
 }
+_OF_SPECTRA = {"T2": "spectral outlier (T²)", "Q": "high spectral residual (Q)"}
 
 
 def flags(found: SampleDiagnostics) -> dict[str, Values]:
@@ -26,30 +33,57 @@ def has_q(found: SampleDiagnostics) -> bool:
     return bool(found.q_limit[-1] > found.q_limit[0])
 
 
-def excess(values: Values, limits: Values) -> Values:
-    """As multiples of the 99% limit."""
-    return np.asarray(np.abs(values) / (limits[-1] if limits[-1] > 0 else np.nan))
-
-
-def _is_flagged(view: View) -> Values:
-    outside = [view.results.test & (view.response.predictions.doubts > 0)] if view.response else []
-    return np.asarray(np.any([*flags(view.space.diagnostics).values(), *outside], axis=0))
-
-
-def worst_rows(view: View) -> Values:
-    found = view.space.diagnostics
-    severity = np.fmax(excess(found.t2, found.t2_limit), excess(found.q, found.q_limit))
-    if found.studentised is not None and found.residual_limit is not None:
-        severity = np.fmax(severity, excess(found.studentised, found.residual_limit))
-    return largest(np.where(_is_flagged(view), np.nan_to_num(severity), np.nan), _MOST_LISTED)
+def outcome(response: ResponseResults, value: float) -> str:
+    """A reference value or a prediction, which may be a class's number."""
+    if response.classes:
+        return ABSENT if np.isnan(value) else response.classes[int(value)]
+    return number(value, 4)
 
 
 def flagged_table(view: View) -> dict[str, Any]:
-    space, found = view.space, view.space.diagnostics
-    listed = []
-    for row in worst_rows(view).tolist():
-        parts = space.q_contribution if found.q_flag[row] else space.t2_contribution
-        leading = largest(parts[space.flagged_row == row].ravel(), 3)
-        why = ", ".join(_REASONS[name] for name, flag in flags(found).items() if flag[row])
-        listed.append((row, why, as_text(space.axis.labels[leading])))
-    return {"rows": listed, "total": int(_is_flagged(view).sum()), "has_q": has_q(found)}
+    [unusual], test = view.unusual, view.results.test
+    parts = zip(("Training", "Test"), (~test, test), unusual.listed, strict=True)
+    return {
+        "sets": [
+            {
+                "name": name,
+                "total": int(unusual.flagged[members].sum()),
+                "rows": [_row(view, row) for row in rows.tolist()],
+            }
+            for name, members, rows in parts
+            if len(rows)
+        ],
+        "total": int(unusual.flagged.sum()),
+        "has_q": has_q(unusual.diagnostics),
+    }
+
+
+def _row(view: View, row: int) -> dict[str, Any]:
+    [unusual], space, response = view.unusual, view.space, view.response
+    words = _REASONS | (_OF_SPECTRA if view.results.data.spectral else {})
+    if np.isfinite(off := abs(unusual.standard_errors_off[row])):
+        words["residual"] += f" ({off:,.1f} \N{MULTIPLICATION SIGN} SECV)"
+    reasons = [name for name, marked in unusual.reasons.items() if marked[row]]
+    parts = space.q_contribution if "Q" in reasons else space.t2_contribution
+    values = (response.predictions.reference[row], unusual.predicted[row]) if response else ()
+    return {
+        "row": row,
+        "sample": as_text(view.results.samples[[row]])[0],
+        "outcomes": [outcome(response, value) for value in values] if response else [],
+        "reasons": reasons,
+        "why": ", ".join(words[name] for name in reasons),
+        "variables": as_text(
+            space.axis.labels[largest(parts[space.flagged_row == row].ravel(), 3)]
+        ),
+    }
+
+
+def misclassified(view: View) -> dict[bool, dict[str, Any]]:
+    """For the test rows (True) and for the training rows: how many, and the first by name."""
+    [unusual], found = view.unusual, {}
+    for test in (False, True) if view.response and view.response.classes else ():
+        wrong = unusual.reasons["misclassified"] & (unusual.test == test)
+        rows = np.flatnonzero(wrong & (unusual.test | ~unusual.reasons["gross error"]))
+        named = [_row(view, row) for row in rows[:_MOST_MISCLASSIFIED].tolist()]
+        found[test] = {"total": len(rows), "rows": named}
+    return found

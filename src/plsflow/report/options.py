@@ -17,6 +17,6 @@ class ReportOptions(Settings):
     signal_label: str | None = None
     """What the predictors' values measure, as in `Absorbance`."""
     colour_by: str | None = None
-    """What colours the scores: a response's name, `group`, `file` or `set` (training and test)."""
+    """What colours the scores: a column's name, `group`, `file` or `set` (training and test)."""
     figure_format: Literal["svg", "pdf", "png"] = "svg"
     """The format of the files in figures/."""

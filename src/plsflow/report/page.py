@@ -13,10 +13,11 @@ from plsflow.report.exports import equation_terms
 from plsflow.report.figures.catalogue import OFF_PAGE, catalogue
 from plsflow.report.figures.saving import save_all
 from plsflow.report.figures.variables import Layout
-from plsflow.report.flagged import flagged_table
+from plsflow.report.flagged import flagged_table, misclassified
 from plsflow.report.options import ReportOptions
 from plsflow.report.overview import LEGEND, result_rows
 from plsflow.report.rendering import render
+from plsflow.report.selection import sample_details
 from plsflow.report.summary import dataset_notes, summary_of
 from plsflow.report.top_variables import top_variables
 from plsflow.report.values import Values, as_text
@@ -41,6 +42,7 @@ def write_page(
     for number, response in enumerate(results.responses, 1):
         parts[f"response-{number}"] = view = View(results, options, response)
         responses.append(_response_tables(view, response) | {"anchor": f"response-{number}"})
+    figures = _drawn(parts, folder, options.figure_format)
     render(
         "report.html",
         folder / "report.html",
@@ -51,7 +53,9 @@ def write_page(
         rows=result_rows(summary),
         legend=LEGEND,
         sets=SETS,
-        figures=_drawn(parts, folder, options.figure_format),
+        figures=figures,
+        samples=sample_details(parts, {part: _rows_in(own) for part, own in figures.items()}),
+        can_exclude="datasets" in config,
         responses=responses,
         flagged=None if responses else flagged_table(data),
         methods=methods.paragraphs(data, config),
@@ -78,6 +82,12 @@ def _drawn(parts: dict[str, View], folder: Path, suffix: str) -> dict[str, dict[
     return figures
 
 
+def _rows_in(sections: dict[str, Any]) -> set[int]:
+    """The samples that these figures draw."""
+    drawings = (drawing for section in sections.values() for drawing, _ in section)
+    return {row for drawing in drawings for *_, row in drawing.targets if row is not None}
+
+
 def _response_tables(view: View, response: ResponseResults) -> dict[str, Any]:
     return {
         "response": response,
@@ -89,6 +99,7 @@ def _response_tables(view: View, response: ResponseResults) -> dict[str, Any]:
         "candidates": candidate_tables(response.candidates, len(view.results.responses)),
         "average": _average_tables(view, response, response.average) if response.average else None,
         "flagged": flagged_table(view),
+        "misclassified": misclassified(view),
         "labels": as_text(response.space.axis.labels),
         "terms": equation_terms(response) if response.equation else None,
         "top": top_variables(view, response),
@@ -106,6 +117,7 @@ def _average_tables(
         "view": view,
         "merits": merits(average),
         "honest": honest(average),
+        "misclassified": {},
         "members": list(zip(labels, average.steps, average.weights, strict=True)),
     }
 

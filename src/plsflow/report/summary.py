@@ -8,6 +8,7 @@ from typing import Any
 from plsflow.errors import suggestion
 from plsflow.methods import every_method
 from plsflow.report.options import ReportOptions
+from plsflow.report.values import as_text
 from plsflow.results import Results
 from plsflow.results.predictions import Performance
 from plsflow.results.response import ResponseResults
@@ -46,6 +47,10 @@ def dataset_notes(results: Results, options: ReportOptions) -> list[str]:
     if options.colour_by:
         colourings = [*names, "set", *["group"] * (results.group is not None)]
         colourings += ["file"] * (results.source is not None)
+        colourings += results.spare.names if results.spare else []
+        if len(results.data.held_row) == len(results.samples):
+            axis = results.data.axis
+            colourings += [*as_text(axis.labels), *filter(None, axis.extras.get("factor", ()))]
         asked.append(("colour_by", options.colour_by, colourings))
     return results.notes + [
         f'report.{key} names "{name}", which this dataset lacks. {suggestion(name, known)}'

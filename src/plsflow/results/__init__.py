@@ -8,7 +8,8 @@ from plsflow.preprocessing.chain import Chain
 from plsflow.records import Apart, Coordinate, Dims, PerSample, Record, SampleMask
 from plsflow.results.response import ResponseResults
 from plsflow.results.space import SpaceView
-from plsflow.solvers.arrays import Array, Index
+from plsflow.results.unusual import Unusual
+from plsflow.solvers.arrays import Array, Index, Mask
 
 PerComponent = Annotated[Array, Dims("component")]
 
@@ -16,6 +17,7 @@ PerComponent = Annotated[Array, Dims("component")]
 class DataAsRead(Record):
     """`raw` holds a spread of training rows, few enough to draw, and `shown_row` says which.
 
+    `held` has every row of a small table, and else the unusual ones, as `held_row` says.
     `layout` pairs a heading with how the file was understood. `variable_facts` gives the file's
     heading for each of the axis's extras that describes the variables, such as their m/z.
     """
@@ -23,10 +25,20 @@ class DataAsRead(Record):
     axis: Annotated[Axis, Coordinate("variable")]
     raw: Annotated[Array, Dims("shown", "variable")]
     shown_row: Annotated[Index, Dims("shown")]
+    held: Annotated[Array, Dims("held_sample", "variable")]
+    held_row: Annotated[Index, Dims("held_sample")]
     file: str | None
     layout: list[list[str]]
     spectral: bool
     variable_facts: dict[str, str]
+
+
+class SpareColumns(Record):
+    """The file's columns that are no predictor or response. Text is coded by its `levels`."""
+
+    names: list[str]
+    values: Annotated[Array, Dims("sample", "spare_column")]
+    levels: list[list[str]]
 
 
 class Pca(Record):
@@ -78,12 +90,15 @@ class Results(Record):
 
     `choice` is the rule that chose, and `validation` describes the folds, if there are any.
     `source` names each row's file, if several were stacked. A `streamed` table was read in blocks.
+    `ids` are those that `exclude` takes, if some rows share one.
     """
 
     samples: Annotated[Labels, Coordinate("sample")]
     test: SampleMask
     group: Annotated[Labels, Dims("sample")] | None
     source: Annotated[Labels, Dims("sample")] | None
+    ids: Annotated[Labels, Dims("sample")] | None
+    spare: SpareColumns | None
     data: Annotated[DataAsRead, Apart()]
     pca: Annotated[Pca, Apart()]
     responses: list[ResponseResults]
@@ -94,3 +109,9 @@ class Results(Record):
     validation: str | None
     checks: Checks
     notes: list[str]
+
+
+def unusual_in(test: Mask, pca: Pca, responses: list[ResponseResults]) -> list[Unusual]:
+    """In each response's model or, with none, in the PCA."""
+    found = [Unusual(test, own.space.diagnostics, own) for own in responses]
+    return found or [Unusual(test, pca.space.diagnostics, None)]

@@ -44,6 +44,9 @@ def catalogue(view: View) -> list[tuple[str, str, Draw]]:
 def _data(view: View) -> Figures:
     pca, alone = view.results.pca, not view.results.responses
     yield "as-read", partial(data.as_read, view)
+    spectral = Layout(view, view.results.data.axis).spectral
+    if spectral and len(rows := outliers.flagged_spectrum_rows(view)):
+        yield "flagged-spectra", partial(outliers.flagged_spectra, view, rows)
     if alone:
         yield from _preprocessed(view)
     if pca.rank > 1:
@@ -139,7 +142,11 @@ def _variables(view: View, response: ResponseResults) -> Figures:
 
 
 def _outliers(view: View) -> Figures:
-    if np.isfinite(view.space.diagnostics.t2_limit).all():
+    found = view.space.diagnostics
+    residuals, limits = found.studentised, found.residual_limit
+    if residuals is not None and limits is not None and np.nan_to_num(residuals).any():
+        yield "influence", partial(outliers.influence, view, residuals, limits)
+    if np.isfinite(found.t2_limit).all():
         yield "distances", partial(outliers.distances, view)
     if len(view.space.flagged_row):
         yield "contributions", partial(outliers.contributions, view)

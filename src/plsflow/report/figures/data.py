@@ -80,7 +80,15 @@ def _table(view: View, ax: Axes) -> Axes:
     samples = as_text(view.results.samples[data.shown_row])
     names = [f"{s}: {number(v, 4)}" for s, row in zip(samples, raw, strict=True) for v in row]
     rows = np.tile(np.arange(len(labels)), len(raw))
-    dots(ax, shares.ravel(), rows, np.array(names), BLUE, size=3.5 if len(raw) > 20 else 5)
+    dots(
+        ax,
+        shares.ravel(),
+        rows,
+        np.array(names),
+        BLUE,
+        size=3.5 if len(raw) > 20 else 5,
+        rows=np.repeat(data.shown_row, len(labels)),
+    )
     name_rows(ax, labels)
     caption = "Each dot is a training sample: look for skew, clusters and lone values."
     return finish(ax, title, caption, quantity)

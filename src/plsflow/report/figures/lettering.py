@@ -94,16 +94,29 @@ def name_columns(ax: Axes, names: Sequence[str] | Values) -> None:
 
 
 class HoverNames(Artist):
-    """Draws nothing. The page shows each name when the pointer comes near its place."""
+    """Draws nothing. The page shows each name when the pointer comes near its place.
 
-    def __init__(self, x: ArrayLike, y: ArrayLike, names: Iterable[str]) -> None:
+    Places that stand for samples have their `rows`, and can be selected.
+    """
+
+    def __init__(
+        self, x: ArrayLike, y: ArrayLike, names: Iterable[str], rows: Values | None
+    ) -> None:
         super().__init__()
         self.places, self.names = np.column_stack([x, y]), list(names)
+        self.rows = [None] * len(self.names) if rows is None else rows.tolist()
         self.set_in_layout(False)
 
 
-def hover(ax: Axes, x: ArrayLike, y: ArrayLike, names: Iterable[str]) -> None:
-    ax.add_artist(HoverNames(x, y, names))
+def hover(
+    ax: Axes, x: ArrayLike, y: ArrayLike, names: Iterable[str], rows: Values | None = None
+) -> None:
+    ax.add_artist(HoverNames(x, y, names, rows))
+
+
+def hover_rows(ax: Axes) -> list[int | None]:
+    """In the order of `hover_names`."""
+    return [row for artist in ax.artists if isinstance(artist, HoverNames) for row in artist.rows]
 
 
 def hover_names(ax: Axes) -> tuple[Values, list[str]]:

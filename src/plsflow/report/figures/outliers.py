@@ -8,14 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from plsflow.diagnostics.limits import LEVELS, Domain
-from plsflow.report.figures.lettering import finish
-from plsflow.report.figures.palette import GREY, RED, series
+from plsflow.report.figures.lettering import finish, hover
+from plsflow.report.figures.palette import GREY, PALE, RED, SERIES, series
 from plsflow.report.figures.samples import by_set, sample_points
 from plsflow.report.figures.variables import Layout, Profile, by_variable
-from plsflow.report.flagged import excess, has_q, worst_rows
-from plsflow.report.values import Values, largest
+from plsflow.report.flagged import has_q
+from plsflow.report.values import Values, as_text, largest
 from plsflow.report.view import View
 from plsflow.report.wording import shortened
+from plsflow.results.unusual import MOST_LISTED, excess, in_turn
 
 
 def _scaled(set_scale: Callable[[str], None], values: Values, limits: Values) -> Values:
@@ -70,8 +71,59 @@ def distances(view: View, ax: Axes) -> Axes:
         ax.update_datalim(np.column_stack([x, y]))
         ax.autoscale_view()
         lines += _border(ax, view.response.domain, has_q(found))
-    keys = sample_points(view, ax, x, y, by_set(view), worst_rows(view))
+    keys = sample_points(view, ax, x, y, by_set(view), view.worst_rows)
     return finish(ax, title, caption, *labels, [*lines, *keys])
+
+
+def influence(view: View, studentised: Values, limits: Values, ax: Axes) -> Axes:
+    leverage = view.space.diagnostics.leverage
+    look: dict[str, Any] = {"color": GREY, "lw": 0.8}
+    ax.axhline(-limits[-1], ls="--", **look)
+    lines = [
+        ax.axhline(limits[-1], ls="--", label="99% limit", **look),
+        ax.axvline(
+            3 * float(np.nanmean(leverage)), ls=":", label="Three times the mean leverage", **look
+        ),
+    ]
+    sample_points(view, ax, leverage, studentised, by_set(view), view.unusual[0].listed[0])
+    caption = (
+        "Training samples beyond a dashed line disagree with their reference value. Those that also"
+        " lie far to the right pull the model towards themselves."
+    )
+    title = "Leverage and studentised residual"
+    return finish(ax, title, caption, "Leverage", "Studentised residual", lines)
+
+
+def flagged_spectrum_rows(view: View) -> Values:
+    """Those whose T² or Q is too high, worst first. A gross error would flatten the others."""
+    rankings = []
+    for own in view.unusual:
+        odd = (own.reasons["T2"] | own.reasons["Q"]) & np.isfinite(own.diagnostics.t2)
+        rankings.append(own.worst[odd[own.worst]])
+    rows = in_turn(rankings)
+    return rows[np.isin(rows, view.results.data.held_row)]
+
+
+def flagged_spectra(view: View, rows: Values, ax: Axes) -> Axes:
+    data = view.results.data
+    layout, shown = Layout(view, data.axis), rows[:MOST_LISTED]
+    low, high = np.fmin.reduce(data.raw), np.fmax.reduce(data.raw)
+    x, index = layout.drawn(high - low)
+    ax.fill_between(x, low[index], high[index], color=PALE, alpha=0.5, lw=0)
+    lines, most_named = [], 2 * len(SERIES)
+    names = as_text(view.results.samples[shown])
+    for place, (row, name) in enumerate(zip(shown, names, strict=True)):
+        spectrum = data.held[np.searchsorted(data.held_row, row)]
+        x, index = layout.drawn(spectrum)
+        colour = series(place) if place < most_named else GREY
+        style = "--" if len(SERIES) <= place < most_named else "-"
+        lines += ax.plot(x, spectrum[index], style, color=colour, lw=0.8, label=name)
+        some = slice(None, None, -(-len(x) // 25))
+        hover(ax, x[some], spectrum[index][some], [name] * len(x[some]), np.full(len(x[some]), row))
+    title = "Flagged spectra" + f", the worst {len(shown)}" * (len(shown) < len(rows))
+    caption = "Spectra with a high T² or Q, as read. The band spans a spread of training spectra."
+    quantity = view.options.signal_label or "Value as read"
+    return finish(ax, title, caption, layout.span(ax), quantity, lines[:most_named])
 
 
 def contributions(view: View, ax: Axes) -> Axes:

@@ -61,12 +61,34 @@ def by_set(view: View, training: str = "Training") -> Colouring:
     return Colouring(view.results.test.astype(int), [training, "Test"])
 
 
+def _column(view: View, name: str) -> Colouring | None:
+    """Any other column of the file: a spare one, a predictor or a factor."""
+    spare, data = view.results.spare, view.results.data
+    if spare and name in spare.names:
+        place = spare.names.index(name)
+        return Colouring(
+            spare.values[:, place], spare.levels[place], "" if spare.levels[place] else name
+        )
+    if len(data.held_row) < len(view.results.samples):
+        return None
+    labels = as_text(data.axis.labels)
+    if name in labels:
+        return Colouring(data.held[:, labels.tolist().index(name)], [], name)
+    if (levels := data.axis.extras.get("factor", np.full(len(labels), "")) == name).any():
+        indicators = data.held[:, levels]
+        codes = np.where((indicators == 1).any(axis=1), indicators.argmax(axis=1), np.nan)
+        return Colouring(codes, labels[levels].tolist())
+    return None
+
+
 def colouring(view: View) -> Colouring:
     """As the options say; else by file or group if there are few, or by a response."""
     results, asked = view.results, view.options.colour_by
     named = [response for response in results.responses if response.name == asked]
     if asked == "set" and not named:
         return by_set(view)
+    if asked and not named and (column := _column(view, asked)):
+        return column
     kinds = {"file": results.source, "group": results.group}
     for kind in sorted(kinds, key=lambda kind: kind != asked):
         if (labels := kinds[kind]) is not None and not named:
@@ -82,7 +104,14 @@ def colouring(view: View) -> Colouring:
 
 
 def dots(
-    ax: Axes, x: Values, y: Values, names: Values, colour: Any, marker: str = "o", size: float = 4
+    ax: Axes,
+    x: Values,
+    y: Values,
+    names: Values,
+    colour: Any,
+    marker: str = "o",
+    size: float = 4,
+    rows: Values | None = None,
 ) -> Line2D:
     """Points that answer to the pointer, in one colour or one each. Returns their legend key."""
     # A triangle looks smaller than a circle of its width.
@@ -92,7 +121,7 @@ def dots(
     order, shades = np.lexsort(colours.T), np.unique(colours, axis=0)
     shown = shades if len(shades) == 1 else colours[order]
     ax.scatter(x[order], y[order], size**2, shown, marker=marker, lw=0, alpha=0.8, clip_on=False)
-    hover(ax, x, y, names)
+    hover(ax, x, y, names, rows)
     key = tuple(shades[0]) if len(shades) == 1 else GREY
     return Line2D([], [], ls="", marker=marker, ms=size, mew=0, color=key, alpha=0.8)
 
@@ -102,7 +131,11 @@ def sample_points(
 ) -> list[Artist]:
     """Returns the legend's keys. The `notable` rows are always drawn, and the first few named."""
     results = view.results
-    rows = thinned(x, y, int(np.clip(5000 // max(len(results.responses), 1), 250, 1500)), notable)
+    most = int(np.clip(5000 // max(len(results.responses), 1), 250, 1500))
+    # A sample that the page lists must be there to be marked.
+    rows = thinned(
+        x, y, most, np.r_[view.worst_rows, [] if notable is None else notable].astype(int)
+    )
     colours, test = by.colours(ax, rows), results.test[rows]
     size = 5.5 if len(rows) < 60 else 4.4 if len(rows) < 600 else 2.8
     keyed = 0 < len(by.categories) <= _MOST_KEYS
@@ -113,7 +146,8 @@ def sample_points(
         # The shapes go on where the colours start again.
         shape = MARKERS[(kind + kind // len(SERIES)) % len(MARKERS)]
         alike, colour = rows[kinds == kind], colours[kinds == kind]
-        key = dots(ax, x[alike], y[alike], as_text(results.samples[alike]), colour, shape, size)
+        names = as_text(results.samples[alike])
+        key = dots(ax, x[alike], y[alike], names, colour, shape, size, alike)
         key.set_label(labels[kind])
         keys.append(key)
     named = rows if len(rows) <= _ALL_NAMED else rows[:0] if notable is None else notable[:_NOTED]

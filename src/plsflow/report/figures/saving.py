@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from plsflow.report.figures.catalogue import Draw
-from plsflow.report.figures.lettering import hover_names, legend_rows
+from plsflow.report.figures.lettering import hover_names, hover_rows, legend_rows
 from plsflow.report.figures.palette import GREY, INK
 from plsflow.report.wording import width
 from plsflow.solvers.threads import workers
@@ -54,12 +55,12 @@ _FILE_ONLY = re.compile(r'<style.*?</style>|(?<=<g) id="[^"]*"|(?<=>)\n *(?=<)')
 
 @dataclass(frozen=True)
 class Drawing:
-    """`targets` are [x, y, text] in the SVG's units."""
+    """`targets` are [x, y, text, the sample's row if it is one], in the SVG's units."""
 
     title: str
     caption: str
     svg: str
-    targets: list[tuple[float, float, str]]
+    targets: list[tuple[float, float, str, int | None]]
 
 
 # A forked worker inherits the figures to draw, so the results need not be sent to it.
@@ -99,14 +100,16 @@ def _save(draw: Draw, path: Path) -> Drawing:
     svg = _DOTS.sub(lambda dots: f"<g{dots[1]}>{dots[0].replace(dots[1], '')}</g>", svg)
     places, names = hover_names(ax)
     places[:, 1] = figure.bbox.height - places[:, 1]
-    targets = zip(places.round(1).tolist(), names, strict=True)
-    known = [(x, y, str(name)) for (x, y), name in targets if math.isfinite(x + y)]
+    targets = zip(places.round(1).tolist(), names, hover_rows(ax), strict=True)
+    known = [(x, y, str(name), row) for (x, y), name, row in targets if math.isfinite(x + y)]
     if path.suffix == ".svg":
         path.write_text(svg, "utf-8", errors="replace")
     else:
         _use_installed_fonts(figure)
         figure.savefig(path, dpi=300, metadata=_UNDATED[path.suffix[1:]])
-    return Drawing(title, str(ax.get_label()), _FILE_ONLY.sub("", svg[svg.index("<svg") :]), known)
+    inside = _FILE_ONLY.sub("", svg.partition("<svg")[2])
+    named = f'<svg role="img" tabindex="0" aria-label="{escape(title)}"{inside}'
+    return Drawing(title, str(ax.get_label()), named, known)
 
 
 def _longest(labels: Iterable[Text]) -> float:

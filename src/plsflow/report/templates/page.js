@@ -2,28 +2,57 @@
 const tip = document.getElementById("tip");
 const REACH = 9; // in the figure's units
 
-for (const figure of document.querySelectorAll("figure")) {
-  const svg = figure.querySelector("svg");
+// A plot's targets are [x, y, text, the sample's row or null]. They are parsed when first needed.
+const plots = [...document.querySelectorAll("figure")].map((figure) => {
   let targets;
-  const point = (event) => {
-    targets ??= JSON.parse(figure.querySelector("script").textContent);
-    const toScreen = svg.getScreenCTM();
-    const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(toScreen.inverse());
-    const distance = ([x, y]) => Math.hypot(x - at.x, y - at.y);
-    const near = targets.filter((target) => distance(target) < REACH);
-    tip.hidden = !near.length;
-    if (tip.hidden) return;
-    const [x, y] = near.reduce((a, b) => (distance(b) < distance(a) ? b : a));
-    // Repeated samples lie on one spot, and each must be found.
-    const names = new Set(near.filter((t) => t[0] === x && t[1] === y).map((t) => t[2]));
-    tip.textContent = [...names].slice(0, 8).join("\n");
-    const place = new DOMPoint(x, y).matrixTransform(toScreen);
-    tip.style.left = `${place.x}px`;
-    tip.style.top = `${place.y}px`;
-  };
-  svg.addEventListener("pointermove", point);
-  svg.addEventListener("pointerdown", point);
-  svg.addEventListener("mouseleave", () => (tip.hidden = true));
+  const parse = () => JSON.parse(figure.querySelector("script").textContent);
+  return { svg: figure.querySelector("svg"), targets: () => (targets ??= parse()) };
+});
+
+function showTip({ svg, targets }, target) {
+  tip.hidden = !target;
+  if (!target) return;
+  const [x, y] = target;
+  // Repeated samples lie on one spot, and each must be found.
+  const names = new Set(targets().filter((t) => t[0] === x && t[1] === y).map((t) => t[2]));
+  tip.textContent = [...names].slice(0, 8).join("\n");
+  const place = new DOMPoint(x, y).matrixTransform(svg.getScreenCTM());
+  tip.style.left = `${place.x}px`;
+  tip.style.top = `${place.y}px`;
+}
+
+function nearest({ svg, targets }, event) {
+  const toFigure = svg.getScreenCTM().inverse();
+  const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(toFigure);
+  const distance = ([x, y]) => Math.hypot(x - at.x, y - at.y);
+  const near = targets().filter((target) => distance(target) < REACH);
+  return near.sort((a, b) => distance(a) - distance(b))[0];
+}
+
+function choose(target) {
+  const row = target?.[3] ?? null;
+  if (row !== null) dispatchEvent(new CustomEvent("sample", { detail: row }));
+}
+
+for (const plot of plots) {
+  const point = (event) => showTip(plot, nearest(plot, event));
+  plot.svg.addEventListener("pointermove", point);
+  plot.svg.addEventListener("pointerdown", point);
+  plot.svg.addEventListener("click", (event) => choose(nearest(plot, event)));
+  for (const leaving of ["mouseleave", "blur"]) {
+    plot.svg.addEventListener(leaving, () => showTip(plot));
+  }
+  let current;
+  plot.svg.addEventListener("keydown", (event) => {
+    if (event.key === "Enter") choose(current);
+    const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
+    if (!step || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    const order = [...plot.targets()].sort((a, b) => a[0] - b[0]);
+    const next = current ? order.indexOf(current) + step : Math.min(step, 0);
+    current = order.at(next % order.length);
+    showTip(plot, current);
+  });
 }
 addEventListener("wheel", () => (tip.hidden = true), { passive: true });
 

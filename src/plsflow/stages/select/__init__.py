@@ -17,7 +17,8 @@ from plsflow.methods.average import KeptSamples
 from plsflow.prediction.model import Model
 from plsflow.prediction.model_file import model_tree
 from plsflow.preprocessing.within import Within
-from plsflow.results import Results
+from plsflow.results import Results, unusual_in
+from plsflow.results.unusual import in_turn
 from plsflow.stages.select import cautions, overview
 from plsflow.stages.select.averaging import families_of
 from plsflow.stages.select.choosing import choose_model
@@ -49,14 +50,19 @@ def select(
             models[place], averages[place], responses[place] = finalise(
                 choice, sets, families, kept
             )
+    pca = overview.principal_components(samples, recipes, options)
+    in_order = [responses[place] for place in sorted(responses)]
+    unusual = in_turn(own.worst for own in unusual_in(samples.test, pca, in_order))
     results = Results(
         samples=samples.all_rows.samples,
         test=samples.test,
         group=data["group"].values if "group" in data.coords else None,
         source=samples.source_files,
-        data=overview.data_as_read(samples),
-        pca=overview.principal_components(samples, recipes, options),
-        responses=[responses[place] for place in sorted(responses)],
+        ids=overview.shared_ids(samples),
+        spare=overview.spare_columns(samples),
+        data=overview.data_as_read(samples, unusual),
+        pca=pca,
+        responses=in_order,
         tried=overview.tried(recipes),
         choice=rule,
         averaged=options.average,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
 from plsflow.analysis.losses import RecipeScores
 from plsflow.analysis.options import ModelOptions
@@ -12,17 +13,20 @@ from plsflow.analysis.training import is_streamed, unsupervised_set
 from plsflow.analysis.variants import imputing
 from plsflow.diagnostics.samples import sample_diagnostics
 from plsflow.errors import counted
+from plsflow.labels import Labels, plain
 from plsflow.metadata import facts, notes
 from plsflow.methods.space import LatentSpace
 from plsflow.models.decomposition import dependencies
 from plsflow.models.pipeline import Projector
 from plsflow.preprocessing.chain import Chain
 from plsflow.preprocessing.recipes import one_chain
-from plsflow.results import DataAsRead, Pca, TriedRecipe
-from plsflow.solvers.arrays import Array, reciprocal
+from plsflow.results import DataAsRead, Pca, SpareColumns, TriedRecipe
+from plsflow.solvers.arrays import Array, Index, reciprocal
 from plsflow.solvers.centring import Training, centre
 from plsflow.stages.select import space
 
+_HELD_CELLS = 1_000_000
+_MOST_LEVELS = 1000
 _PCA_SHARE = 0.95
 _MOST_PCA_COMPONENTS = 20
 
@@ -61,7 +65,32 @@ def tried(recipes: Mapping[str, RecipeScores]) -> list[TriedRecipe]:
     ]
 
 
-def data_as_read(samples: Samples) -> DataAsRead:
+def shared_ids(samples: Samples) -> Labels | None:
+    ids = plain(samples.data["id"].values)
+    return None if np.array_equal(ids, samples.all_rows.samples) else ids
+
+
+def spare_columns(samples: Samples) -> SpareColumns | None:
+    """As numbers where every cell is one. Free text, with very many levels, is left out."""
+    names, columns, levels = [], [], []
+    for name in samples.data["fact"].values if "sample_facts" in samples.data else ():
+        cells = samples.data["sample_facts"].sel(fact=name).values
+        codes, texts = pd.factorize(np.where(cells == "", None, cells), sort=True)
+        numbers = np.asarray(pd.to_numeric(texts, errors="coerce"), float)
+        numeric = np.isfinite(numbers).all()
+        if len(texts) and (numeric or len(texts) <= _MOST_LEVELS):
+            names.append(str(name))
+            columns.append(np.append(numbers if numeric else range(len(texts)), np.nan)[codes])
+            levels.append([] if numeric else [str(text) for text in texts])
+    return SpareColumns(names, np.column_stack(columns), levels) if names else None
+
+
+def data_as_read(samples: Samples, unusual: Index) -> DataAsRead:
+    """The `unusual` rows come worst first."""
+    everyone, most = samples.all_rows, max(8, _HELD_CELLS // len(samples.all_rows.axis))
+    held = (
+        np.arange(len(everyone.index)) if len(everyone.index) <= most else np.sort(unusual[:most])
+    )
     rows, known = samples.training_rows, samples.facts
     shown = space.shown_rows(rows)
     raw = rows.subset(shown).whole().values
@@ -69,6 +98,8 @@ def data_as_read(samples: Samples) -> DataAsRead:
         axis=rows.axis,
         raw=raw,
         shown_row=samples.train[shown],
+        held=everyone.subset(held).whole().values,
+        held_row=held,
         file=known["file"],
         layout=known["layout"],
         spectral=known["spectral"],

@@ -1,0 +1,101 @@
+"""The samples that need a look, worst first, and why."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, zip_longest
+
+import numpy as np
+
+from plsflow.diagnostics.limits import Doubt
+from plsflow.diagnostics.samples import SampleDiagnostics
+from plsflow.results.response import ResponseResults
+from plsflow.solvers.arrays import Array, Index, Mask
+from plsflow.validation.merit import RegressionMerit
+
+MOST_LISTED = 25
+# Chance puts 3 test samples in 1,000 beyond so many standard errors.
+_FAR = 3
+
+
+def excess(values: Array, limits: Array) -> Array:
+    """As multiples of the 99% limit."""
+    return np.asarray(np.abs(values) / (limits[-1] if limits[-1] > 0 else np.nan))
+
+
+def in_turn(rankings: Iterable[Index]) -> Index:
+    """The first row of each ranking, then the second of each, and so on. Each comes once."""
+    rows = chain.from_iterable(zip_longest(*(own.tolist() for own in rankings)))
+    return np.array([row for row in dict.fromkeys(rows) if row is not None], np.intp)
+
+
+@dataclass(frozen=True)
+class Unusual:
+    """In one response's model or, without a `response`, in the PCA. Arrays are over all rows."""
+
+    test: Mask
+    diagnostics: SampleDiagnostics
+    response: ResponseResults | None
+
+    @cached_property
+    def predicted(self) -> Array:
+        """By a model that never saw the row, if there is one. Classes are as in the matrix."""
+        assert self.response
+        found = self.response.predictions
+        held_out = found.held_out if self.response.classes else found.cross_validated
+        unseen = self.test | found.gross_error
+        return found.predicted if held_out is None else np.where(unseen, found.predicted, held_out)
+
+    @cached_property
+    def standard_errors_off(self) -> Array:
+        """The residuals in units of the SECV. NaN for classes, or where the fit is exact."""
+        merit = self.response.performance.held_out if self.response else None
+        if self.response and isinstance(merit, RegressionMerit) and (merit.rpd or 1e9) < 1e9:
+            return np.asarray((self.response.predictions.reference - self.predicted) / merit.sep)
+        return np.full(len(self.test), np.nan)
+
+    @cached_property
+    def reasons(self) -> dict[str, Mask]:
+        """A training row is held to the 99% limits, and a test row to the model's domain."""
+        found = self.diagnostics
+        if not self.response:
+            return {"T2": found.t2_flag, "Q": found.q_flag}
+        predictions = self.response.predictions
+        doubts = predictions.doubts * self.test
+        far = self.test & (np.abs(self.standard_errors_off) > _FAR)
+        reasons = {
+            "gross error": predictions.gross_error,
+            "residual": far if found.residual_flag is None else far | found.residual_flag,
+            "T2": found.t2_flag | (doubts & Doubt.T2 > 0),
+            "Q": found.q_flag | (doubts & Doubt.Q > 0),
+            "below": doubts & Doubt.BELOW > 0,
+            "above": doubts & Doubt.ABOVE > 0,
+        }
+        if self.response.classes:
+            reasons["misclassified"] = np.abs(predictions.reference - self.predicted) > 0
+        return reasons
+
+    @cached_property
+    def flagged(self) -> Mask:
+        return np.asarray(np.any(list(self.reasons.values()), axis=0))
+
+    @cached_property
+    def listed(self) -> tuple[Index, Index]:
+        """The worst training rows and the worst test rows, so that neither crowds the other out."""
+        found = self.diagnostics
+        measures = [excess(found.t2, found.t2_limit), excess(found.q, found.q_limit)]
+        if found.studentised is not None and found.residual_limit is not None:
+            measures.append(excess(found.studentised, found.residual_limit))
+        measures.append(np.abs(self.standard_errors_off) / _FAR * self.test)
+        severity = np.nan_to_num(np.fmax.reduce(measures)) + self.reasons.get("misclassified", 0)
+        severity[self.reasons.get("gross error", [])] = np.inf
+        training, test = (np.flatnonzero(self.flagged & own) for own in (~self.test, self.test))
+
+        def worst(rows: Index) -> Index:
+            return rows[np.argsort(-severity[rows], kind="stable")[:MOST_LISTED]]
+
+        return worst(training), worst(test)
+
+    @cached_property
+    def worst(self) -> Index:
+        return in_turn(self.listed)
