@@ -7,6 +7,7 @@ from plsflow.report.chosen import write_chosen
 from plsflow.report.options import ReportOptions
 from plsflow.results import Results
 from plsflow.running.job import Job
+from plsflow.running.layout import INDEX
 
 
 def main(job: Job, results: Path, page: Path) -> None:
@@ -14,5 +15,5 @@ def main(job: Job, results: Path, page: Path) -> None:
     options = ReportOptions.parse(config["report"])
     with job.delivering(page.parent) as folder:
         found = Results.load(results)
-        write_report(found, folder, name, config, job.provenance, options)
+        write_report(found, folder, name, config, job.provenance, options, f"../{INDEX}")
         write_chosen(found, config, job.base, page.parent, folder / "chosen.yaml")

@@ -23,7 +23,7 @@ def browser():
 
 @pytest.fixture
 def opened(browser):
-    """Opens a report, and afterwards checks that it raised no error and asked for nothing."""
+    """Opens a report, and afterwards checks that it raised no error and stayed in its folder."""
     page, faults, requests = browser.new_page(viewport={"width": 1280, "height": 800}), [], []
     page.on("console", lambda message: faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))
@@ -35,7 +35,8 @@ def opened(browser):
 
     yield open_report
     assert faults == []
-    assert requests == [page.url.partition("#")[0]]
+    address = page.url.partition("#")[0]
+    assert requests == [address, address.replace("report.html", "figures/data-as-read.svg")]
     page.close()
 
 
@@ -121,6 +122,35 @@ def test_every_candidate_is_listed_on_demand(opened, meat):
     ranking.locator("tr.chosen").wait_for()
     expected = meat.table("candidates").query("response == 'fat'")
     assert ranking.locator("td:nth-child(2)").all_inner_texts() == list(expected["steps"])
+
+
+def test_candidates_are_sorted_and_filtered(opened, meat):
+    ranking = opened(meat).locator("#response-2 details.ranking")
+    ranking.locator("summary").press("Enter")
+    ranking.get_by_role("searchbox").fill("SAVGOL pcr")
+    counts, heading = (
+        ranking.locator("tr:visible td:nth-child(4)"),
+        ranking.get_by_text("Components"),
+    )
+    heading.press("Enter")
+    assert counts.all_inner_texts() == [str(count) for count in range(1, 13)]
+    heading.press("Enter")
+    assert counts.all_inner_texts() == [str(count) for count in range(12, 0, -1)]
+
+
+def test_files_are_linked_only_where_they_are(opened, browser, classes, tmp_path):
+    page = opened(classes)
+    page.get_by_role("link", name="predictions.csv").wait_for()
+    links = "all => all.map(a => a.getAttribute('href')).filter(href => href[0] != '#')"
+    files = page.locator("a[href]").evaluate_all(links)
+    assert len(files) > 12
+    assert all((classes.folder / file).exists() for file in files)
+    shutil.copy(classes.folder / "report.html", tmp_path)
+    alone = browser.new_page()
+    alone.goto((tmp_path / "report.html").as_uri(), wait_until="networkidle")
+    assert alone.locator("a[href]").evaluate_all(links) == []
+    assert alone.locator(".file:visible").count() == 0
+    alone.close()
 
 
 @pytest.mark.parametrize("name", ["meat", "typed", "classes"])

@@ -38,7 +38,9 @@ def test_plot_draws_a_responses_predictions_on_the_given_axes(meat):
 def test_plot_takes_the_key_of_every_figure_in_the_report(request, name):
     report = request.getfixturevalue(name)
     page = (report.folder / "report.html").read_text("utf-8")
-    shown = re.findall(r'<figure>\s*<h4>(.*?)</h4>.*?href="figures/(.*?).svg"', page, re.DOTALL)
+    shown = re.findall(
+        r'<figure>\s*<h4>(.*?)</h4>.*?data-file="figures/(.*?).svg"', page, re.DOTALL
+    )
     assert len(shown) > 12
     for title, file in shown:
         if not file.startswith(("response-2", "response-3")):

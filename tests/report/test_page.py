@@ -74,11 +74,11 @@ def test_a_spectral_model_has_every_figure_with_a_sentence_and_a_file(meat):
     expected = {f"response-{n}-{key}" for n in (1, 2, 3) for key in own.split()}
     assert meat.figures == expected | {f"data-{key}" for key in shared}
     tags = meat.parsed.tags
-    linked = [attrs["href"] for _, attrs in tags if attrs.get("class") == "file"]
+    linked = [attrs["data-file"] for _, attrs in tags if attrs.get("class") == "file"]
     assert sorted(linked) == sorted(f"figures/{name}.svg" for name in meat.figures)
     assert [tag for tag, _ in tags].count("figcaption") == len(linked)
     assert "Reference fat (%)" in meat.lettering("response-2-predicted")
-    assert (meat.folder / "report.html").stat().st_size < 3e6
+    assert (meat.folder / "report.html").stat().st_size < 2e6
 
 
 def test_ids_are_unique_and_every_link_within_the_page_has_its_target(meat):
@@ -99,6 +99,18 @@ def test_the_record_holds_the_config_the_versions_and_the_checksums(meat):
     methods = meat.text.rpartition("The data comprised")[2]
     for fact in ("215 samples", "PCR and PLS1", "5-fold", "19 permutations", "up to 12 components"):
         assert fact in methods
+
+
+def test_the_best_model_without_preprocessing_stands_beside_the_winner(tmp_path):
+    frame = linear_table(list("abc"))
+    frame["c"] *= 1000
+    recipes = {"plain": [], "scaled": ["autoscale"]}
+    keys = {"methods": "pls", "components": 2, "average": False}
+    report = analysed(tmp_path, frame, {"responses": "y"}, recipes=recipes, **keys)
+    plain = report.table("candidates").query("steps == 'none' and components == 2").iloc[0]
+    assert (
+        f"the best is PLS with 2 components: its error is {plain['cv_error']:#.4g}" in report.text
+    )
 
 
 def test_the_methods_name_the_rule_that_chose(meat, classes):

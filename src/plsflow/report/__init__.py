@@ -18,8 +18,9 @@ def write_report(
     config: Mapping[str, Any],
     provenance: Mapping[str, Any],
     options: ReportOptions,
+    index: str | None = None,
 ) -> None:
-    """Write report.html, summary.json, the tables and figures/ into the folder."""
+    """Write report.html, summary.json, the tables and figures/. The page links to any `index`."""
     # The command line imports this package for its options, and must not wait for matplotlib.
     from plsflow.report.exports import write_tables
     from plsflow.report.page import write_page
@@ -28,4 +29,4 @@ def write_report(
     folder.mkdir(parents=True, exist_ok=True)
     write_summary(results, options, folder / "summary.json")
     write_tables(results, folder)
-    write_page(results, folder, name, config, provenance, options)
+    write_page(results, folder, name, config, provenance, options, index)

@@ -36,7 +36,15 @@ def candidate_tables(candidates: CandidateResults, responses: int) -> dict[str, 
     if not (standings := candidates.standings):
         return None
     order, by_steps = ranking(candidates), best_of(candidates, candidates.steps)[:_MOST_RECIPES]
-    leading = [*order[:_LEADERS], candidates.chosen, *best_of(candidates, candidates.method)]
+    # The mean has no preprocessing either, but is no model to compare with.
+    bare = (candidates.steps == "none") & (candidates.components != 0) & candidates.eligible
+    plain = order[bare[order]][: 0 if bare[candidates.chosen] else 1]
+    leading = [
+        *order[:_LEADERS],
+        candidates.chosen,
+        *best_of(candidates, candidates.method),
+        *plain,
+    ]
     everyone = _rows(candidates, standings, order[: _MOST_IN_PAGE // responses])
     codes, steps = pd.factorize(np.array([row[1] for row in everyone], dtype=object))
     for row, code in zip(everyone, codes.tolist(), strict=True):
@@ -45,6 +53,8 @@ def candidate_tables(candidates: CandidateResults, responses: int) -> dict[str, 
         "total": len(order),
         "ties": int(standings.tie.sum()),
         "leaders": _rows(candidates, standings, order[np.isin(order, leading)]),
+        "plain": _rows(candidates, standings, plain),
+        "chosen_error": number(standings.error[candidates.chosen], 4),
         "by_steps": _rows(candidates, standings, by_steps) if len(by_steps) > 2 else [],
         "all": {"steps": steps.tolist(), "rows": everyone},
     }

@@ -11,7 +11,7 @@ from plsflow.report import methods, record
 from plsflow.report.candidates import candidate_tables
 from plsflow.report.exports import equation_terms
 from plsflow.report.figures.catalogue import OFF_PAGE, catalogue
-from plsflow.report.figures.saving import save_all
+from plsflow.report.figures.saving import Drawing, save_all
 from plsflow.report.figures.variables import Layout
 from plsflow.report.flagged import flagged_table, misclassified
 from plsflow.report.options import ReportOptions
@@ -27,6 +27,8 @@ from plsflow.results import Results
 from plsflow.results.average import AverageResults
 from plsflow.results.response import ResponseResults
 
+_TABLES = ("predictions.csv", "coefficients.csv", "variables.csv", "candidates.csv")
+
 
 def write_page(
     results: Results,
@@ -35,6 +37,7 @@ def write_page(
     config: Mapping[str, Any],
     provenance: Mapping[str, Any],
     options: ReportOptions,
+    index: str | None,
 ) -> None:
     data, summary = View(results, options), summary_of(results, options)
     parts = {"data": data}
@@ -55,6 +58,9 @@ def write_page(
         sets=SETS,
         figures=figures,
         samples=sample_details(parts, {part: _rows_in(own) for part, own in figures.items()}),
+        probe=_probe(figures["data"]["data"][0], folder),
+        tables=_TABLES if responses else ("scores.csv", "loadings.csv"),
+        index=index,
         can_exclude="datasets" in config,
         responses=responses,
         flagged=None if responses else flagged_table(data),
@@ -80,6 +86,15 @@ def _drawn(parts: dict[str, View], folder: Path, suffix: str) -> dict[str, dict[
     for (part, section, _, file), drawing in zip(placed, drawings, strict=True):
         figures[part].setdefault(section, []).append((drawing, file))
     return figures
+
+
+def _probe(figure: tuple[Drawing, str], folder: Path) -> str:
+    """An image beside the page. If that loads, the script shows the links to the other files."""
+    drawing, file = figure
+    if file.endswith(".pdf"):
+        file = file.removesuffix("pdf") + "svg"
+        (folder / file).write_text(drawing.svg, "utf-8", errors="replace")
+    return file
 
 
 def _rows_in(sections: dict[str, Any]) -> set[int]:

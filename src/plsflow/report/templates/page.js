@@ -66,8 +66,52 @@ for (const details of document.querySelectorAll("details.ranking")) {
       cells[1] = steps[cells[1]];
       for (const cell of cells) row.insertCell().textContent = cell;
     }
+    details.querySelector("div").hidden = false;
   };
   details.addEventListener("toggle", fill, { once: true });
+  details.querySelector("input").addEventListener("input", (event) => {
+    const words = event.target.value.toLowerCase().split(/\s+/);
+    for (const row of details.querySelector("tbody").rows) {
+      const text = [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
+      row.hidden = !words.every((word) => text.includes(word));
+    }
+  });
+}
+
+const byName = new Intl.Collator("en", { numeric: true }).compare;
+
+function sortBy(heading) {
+  const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  for (const body of heading.closest("table").tBodies) {
+    const keyed = [...body.querySelectorAll("tr:not(.fixed)")].map((row) => {
+      const text = row.cells[heading.cellIndex].textContent.trim();
+      const blank = text === "" || text === "–";
+      return { row, text, blank, value: parseFloat(text.replaceAll(",", "")) };
+    });
+    const numeric = keyed.every(({ blank, value }) => blank || !Number.isNaN(value));
+    const order = (a, b) => (numeric && a.value - b.value) || byName(a.text, b.text);
+    keyed.sort((a, b) => a.blank - b.blank || sign * order(a, b));
+    for (const { row } of keyed) body.append(row);
+  }
+}
+
+for (const heading of document.querySelectorAll(".sortable thead th:not(:empty)")) {
+  const button = document.createElement("button");
+  button.append(...heading.childNodes);
+  heading.append(button);
+  button.addEventListener("click", () => sortBy(heading));
+}
+
+// A page that was sent alone must have no dead link. Only an image can tell if its folder is there.
+if (document.querySelector("[data-probe]")) {
+  const probe = new Image();
+  probe.onload = () => {
+    for (const link of document.querySelectorAll("a[data-file]")) link.href = link.dataset.file;
+    for (const own of document.querySelectorAll(".file")) own.hidden = false;
+  };
+  probe.src = document.querySelector("[data-probe]").dataset.probe;
 }
 
 document.querySelector("nav select")?.addEventListener("change", (event) => {
