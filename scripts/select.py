@@ -5,7 +5,6 @@ from pathlib import Path
 from plsflow.analysis.losses import HeldOutLosses, RecipeScores, ShuffledLosses, TrainingErrors
 from plsflow.analysis.options import ModelOptions
 from plsflow.analysis.splits import Splits
-from plsflow.prediction.model_file import with_facts
 from plsflow.running.job import Job
 from plsflow.stages.select import select
 from plsflow.storage import load, load_tree
@@ -35,10 +34,15 @@ def main(
         )
     models = ModelOptions.parse(job.settings["models"])
     found, chosen, average = select(
-        load(data), Splits.load(splits), recipes, models, job.settings["choice"], job.seed
+        load(data),
+        Splits.load(splits),
+        recipes,
+        models,
+        job.settings["choice"],
+        job.seed,
+        job.settings["specification"],
     )
     job.save(found, results)
-    specification = job.settings["specification"]
-    job.save(with_facts(chosen, **specification), model)
+    job.save(chosen, model)
     if average is not None:
-        job.save(with_facts(average, **specification), model.with_name("average.nc"))
+        job.save(average, model.with_name("average.nc"))

@@ -1,3 +1,4 @@
+import datetime
 import re
 
 import matplotlib as mpl
@@ -6,7 +7,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from report.reporting import PROVENANCE, TYPED, analysed, linear_table, report_of
+from report.reporting import PROVENANCE, TYPED, Report, analysed, linear_table, report_of
 
 import plsflow
 from plsflow.methods import METHODS
@@ -111,6 +112,22 @@ def test_the_best_model_without_preprocessing_stands_beside_the_winner(tmp_path)
     assert (
         f"the best is PLS with 2 components: its error is {plain['cv_error']:#.4g}" in report.text
     )
+
+
+def test_the_audit_block_names_the_saved_model_and_judges_the_limits(tmp_path):
+    frame = linear_table(list("abc"))
+    keys = {"accept": {"y": {"rmse": 0.5, "sep": 0.01}}, "methods": "mlr"}
+    signed = {"author": "A. Chemist", "date": datetime.date(2024, 3, 1)}
+    run = plsflow.calibrate(frame[list("abc")], frame["y"], **keys, report=signed)
+    run.write(tmp_path)
+    audit, y = Report(tmp_path, run).text.partition("Models, with their id")[2], frame["y"]
+    for file in ("model.nc", "average.nc"):
+        checksum = plsflow.load(tmp_path / file).attrs["checksum"]
+        assert f"{file} m{checksum[:8]} {checksum}" in audit
+    assert f"y Training 30 {y.min():#.4g} {y.max():#.4g} {y.mean():#.4g} {y.std():#.4g}" in audit
+    assert re.search(r"RMSE at most 0.5 Nested cross-validation \S+ pass", audit)
+    assert re.search(r"Standard error at most 0.01 Nested cross-validation \S+ fail", audit)
+    assert "Made by A. Chemist 2024-03-01 Reviewed by" in audit
 
 
 def test_the_methods_name_the_rule_that_chose(meat, classes):

@@ -14,7 +14,6 @@ from plsflow.calibration.arrays import dataset_of
 from plsflow.calibration.result import Calibration
 from plsflow.config.model import Analysis, Dataset
 from plsflow.errors import InputError
-from plsflow.prediction.model_file import with_facts
 from plsflow.routine.checking import check
 from plsflow.routine.transfer import transfer_with_training_data
 from plsflow.running.fingerprints import input_checksum
@@ -81,9 +80,9 @@ def _analyse(
             validate(data, splits, preprocessed, svd, analysis),
             [permute(data, splits, preprocessed, svd, analysis, seed, shuffles)],
         )
-    results, model, average = select(data, splits, scores, analysis, analysis.choice, seed)
-    model = with_facts(model, **analysis.specification())
-    average = None if average is None else with_facts(average, **analysis.specification())
+    results, model, average = select(
+        data, splits, scores, analysis, analysis.choice, seed, analysis.specification()
+    )
     if validation.bootstrap and results.responses:
         draws = bootstrap(data, splits, model, seed, range(validation.bootstrap))
         results = add_intervals(results, [draws])

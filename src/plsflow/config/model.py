@@ -59,7 +59,7 @@ class Analysis(ModelOptions):
     choice: Rule = DEFAULT_RULE
     """The rule that picks the model among the candidates."""
     accept: dict[str, Limits] = Field(default={})
-    """The limits that `check` holds each response to, as in `{fat: {rmse: 1.0}}`."""
+    """The limits that the report and `check` hold each response to, as in `{fat: {rmse: 1.0}}`."""
     report: ReportOptions = Field(default_factory=ReportOptions)
     """How the report looks."""
     shard_size: PositiveInt = 250

@@ -18,3 +18,8 @@ class Limits(Settings):
     """The largest bias, of either sign."""
     accuracy: Annotated[float, Field(gt=0, le=1)] | None = None
     """For classes, the least share of samples that are classed correctly."""
+
+
+def meets(figure: str, value: float, limit: float) -> bool:
+    """`figure` is one of the keys of `Limits`."""
+    return value >= limit if figure == "accuracy" else abs(value) <= limit

@@ -90,7 +90,8 @@ class Results(Record):
 
     `choice` is the rule that chose, and `validation` describes the folds, if there are any.
     `source` names each row's file, if several were stacked. A `streamed` table was read in blocks.
-    `ids` are those that `exclude` takes, if some rows share one.
+    `ids` are those that `exclude` takes, if some rows share one. `model_files` gives each file's
+    `id` and `checksum`.
     """
 
     samples: Annotated[Labels, Coordinate("sample")]
@@ -109,6 +110,7 @@ class Results(Record):
     validation: str | None
     checks: Checks
     notes: list[str]
+    model_files: dict[str, dict[str, str]]
 
 
 def unusual_in(test: Mask, pca: Pca, responses: list[ResponseResults]) -> list[Unusual]:

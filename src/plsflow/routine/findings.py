@@ -8,6 +8,7 @@ import numpy as np
 from plsflow.labels import Labels
 from plsflow.prediction.expectation import ExpectedError
 from plsflow.prediction.model import Model
+from plsflow.prediction.specification import meets
 from plsflow.results.response import SIGNIFICANCE
 from plsflow.routine import significance
 from plsflow.solvers.arrays import Array, Mask
@@ -123,8 +124,7 @@ def _against(limits: dict[str, float], found: Findings) -> Findings:
     judged = {}
     for name, limit in limits.items():
         if (value := found.get("rmsep" if name == "rmse" else name)) is not None:
-            met = value >= limit if name == "accuracy" else abs(value) <= limit
-            judged[name] = {"limit": limit, "value": value, "met": met}
+            judged[name] = {"limit": limit, "value": value, "met": meets(name, value, limit)}
     return judged
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -15,8 +16,8 @@ from plsflow.analysis.splits import Splits
 from plsflow.analysis.training import TrainingSets, is_streamed
 from plsflow.methods.average import KeptSamples
 from plsflow.prediction.model import Model
-from plsflow.prediction.model_file import model_tree
 from plsflow.preprocessing.within import Within
+from plsflow.prediction.model_file import model_id, model_tree, with_facts
 from plsflow.results import Results, unusual_in
 from plsflow.results.unusual import in_turn
 from plsflow.stages.select import cautions, overview
@@ -33,8 +34,12 @@ def select(
     options: ModelOptions,
     rule: Rule,
     seed: int = 0,
+    specification: Mapping[str, Any] | None = None,
 ) -> tuple[Results, xr.DataTree, xr.DataTree | None]:
-    """The results, the model and any average. The test rows are looked at only after the choice."""
+    """The results, the model and any average. The test rows are looked at only after the choice.
+
+    The `specification` is what the model files are to say of their responses.
+    """
     samples, table = Samples(data), cache(partial(CandidateTable, recipes))
     families, kept, rows = families_of(recipes), None, samples.training_rows
     if families:
@@ -51,6 +56,15 @@ def select(
                 choice, sets, families, kept
             )
     pca = overview.principal_components(samples, recipes, options)
+
+    def as_file(by_place: dict[int, Model]) -> xr.DataTree:
+        within = Within(**samples.facts["within"]) if "within" in samples.facts else None
+        placed = [replace(by_place[place], within=within) for place in sorted(by_place)]
+        return with_facts(model_tree(placed, samples.facts["reading"]), **specification or {})
+
+    files = {"model.nc": as_file(models or {0: screening_model(samples, pca)})}
+    if models and options.average:
+        files["average.nc"] = as_file(averages)
     in_order = [responses[place] for place in sorted(responses)]
     unusual = in_turn(own.worst for own in unusual_in(samples.test, pca, in_order))
     results = Results(
@@ -72,13 +86,9 @@ def select(
         notes=overview.dataset_notes(samples, splits, recipes)
         + cautions.wild_rows(samples)
         + overview.on_the_average(samples, options),
+        model_files={
+            name: {"id": model_id(tree), "checksum": tree.attrs["checksum"]}
+            for name, tree in files.items()
+        },
     )
-
-    def as_file(by_place: dict[int, Model]) -> xr.DataTree:
-        within = Within(**samples.facts["within"]) if "within" in samples.facts else None
-        in_order = [replace(by_place[place], within=within) for place in sorted(by_place)]
-        return model_tree(in_order, samples.facts["reading"])
-
-    if not models:
-        return results, as_file({0: screening_model(samples, results.pca)}), None
-    return results, as_file(models), as_file(averages) if options.average else None
+    return results, files["model.nc"], files.get("average.nc")
