@@ -1,10 +1,14 @@
 import shutil
+import subprocess
+from collections import Counter
 
+import numpy as np
 import pytest
 import yaml
 from report.reporting import TYPED, analysed, linear_table
 
 import plsflow
+from plsflow.report.overview import write_index
 
 QUIET = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
@@ -183,3 +187,57 @@ def test_many_responses_get_a_table_and_a_menu(opened, tmp_path):
     assert page.locator("main > .scroll a").all_inner_texts() == list(responses)
     page.locator("nav select").select_option(label="y5")
     assert 0 < page.locator("h2", has_text="y5").bounding_box()["y"] < 150
+
+
+def test_on_a_phone_the_lettering_can_be_read_and_the_errors_are_in_view(
+    opened, browser, meat, tmp_path
+):
+    page, phone = opened(meat), {"width": 390, "height": 800}
+    page.set_viewport_size(phone)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    sizes = page.locator("figure text").evaluate_all(
+        """all => all.map(text => parseFloat(getComputedStyle(text).fontSize)
+          * text.ownerSVGElement.getScreenCTM().a)"""
+    )
+    assert min(sizes) > 9 and np.median(sizes) > 11
+    assert page.locator("figure svg[role=img]:not([aria-label=''])").count() == len(meat.figures)
+    write_index({"meat": meat.summary}, {"meat": "meat"}, tmp_path / "index.html")
+    index = browser.new_page(viewport=phone)
+    index.goto((tmp_path / "index.html").as_uri())
+    ends = index.locator("td.n").evaluate_all(
+        "all => all.map(c => c.getBoundingClientRect().right)"
+    )
+    index.close()
+    assert len(ends) == 3 * 7 and 0 < min(ends) <= max(ends) <= 390
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+def test_every_cell_of_every_table_reaches_the_paper(opened, tmp_path):
+    frame = linear_table([f"a_long_name_{k}" for k in range(12)], rows=84)
+    codes = np.arange(84) % 14
+    frame.iloc[:, :12] += 6 * np.eye(14)[codes, :12]
+    frame["kind"] = [f"variety_{code}" for code in codes]
+    recipes = {"plain": [], "unit": ["autoscale"], "half": ["pareto"]}
+    keys = {"recipes": recipes, "methods": "pls", "average": False, "max_components": 12}
+    report = analysed(tmp_path, frame, {"responses": ["y", "kind"]}, {"permutations": 0}, **keys)
+    page = opened(report)
+    page.locator(".ranking summary").first.click()
+    page.locator(".ranking tr.chosen").wait_for()
+    # Without the figures and the prose, no other text can stand in for a lost cell.
+    page.add_style_tag(content="figure, p, dl, pre, ul { display: none }")
+    page.pdf(path=tmp_path / "report.pdf", format="A4")
+    printed = subprocess.check_output(
+        ["pdftotext", "-raw", tmp_path / "report.pdf", "-"], text=True
+    )
+    page.evaluate(
+        "for (const own of document.querySelectorAll('details:not(.ranking)')) own.open = true"
+    )
+    cells = page.locator("td:visible, th:visible").all_inner_texts()
+    assert len(cells) > 1500
+
+    def characters(text):
+        return Counter("".join(text.split()))
+
+    assert characters("".join(cells)) - characters(printed) == Counter()
+    numbers = Counter(word for cell in cells for word in cell.split() if "." in word)
+    assert numbers - Counter(printed.split()) == Counter()

@@ -245,7 +245,7 @@ def test_two_samples_get_the_lectures_equation_and_no_error(tmp_path):
     )
     report = report_of(finished, tmp_path / "out")
     assert "Two samples cannot be cross-validated" in report.text
-    assert "jun 1.500 -0.2500 0 0.2500" in report.text
+    assert "jun (intercept) 1.500 e1 -0.2500 e2 0 e3 0.2500" in report.text
     assert "Inner coefficient, b 1.00" in report.text
     fos = report.summary["responses"]["fos"]
     absent = ("rmsecv", "rmse_nested", "q2_nested", "permutation_p", "rmsep")

@@ -117,6 +117,24 @@ if (document.querySelector("[data-probe]")) {
 document.querySelector("nav select")?.addEventListener("change", (event) => {
   location.hash = event.target.value;
 });
+
+// In rem: an A4 page less its margins, at the size of print in style.css.
+const PAGE_WIDTH = 63;
+let unfolded = [];
 addEventListener("beforeprint", () => {
-  for (const details of document.querySelectorAll("details:not(.screen)")) details.open = true;
+  // The list of every candidate may be hundreds of pages, so it is printed only if it is open.
+  unfolded = document.querySelectorAll("details:not(.ranking, [open])");
+  for (const details of unfolded) details.open = true;
+  // Paper cannot scroll, so a table that is too wide is printed smaller.
+  const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
+  const tables = [...document.querySelectorAll(".scroll table")];
+  for (const table of tables) table.style.width = "min-content";
+  const widths = tables.map((table) => table.offsetWidth / rem);
+  tables.forEach((table, k) => {
+    table.style.width = "";
+    table.style.setProperty("--fit", Math.min(1, PAGE_WIDTH / widths[k]));
+  });
+});
+addEventListener("afterprint", () => {
+  for (const details of unfolded) details.open = false;
 });
