@@ -220,6 +220,17 @@ def test_scores_are_coloured_by_any_column(tmp_path, column, key):
     assert not [note for note in run.summary["notes"] if "colour_by" in note]
 
 
+def test_past_a_dozen_responses_each_gets_its_key_figures_and_plot_the_others(tmp_path):
+    frame = linear_table(list("abc"))
+    Y = pd.DataFrame({f"y{k}": frame["y"] + k * frame["c"] for k in range(13)})
+    quick = {"methods": "pls", "average": False, "validation": {"folds": 3, "permutations": 0}}
+    run = plsflow.calibrate(frame[list("abc")], Y, **quick)
+    drawn = {name for name in report_of(run, tmp_path).figures if name.startswith("response-13-")}
+    keys = ("predicted", "components", "coefficients", "distances")
+    assert drawn == {f"response-13-{key}" for key in keys}
+    assert run.plot("vip", "y12", Figure().add_subplot()).get_xlabel() == "VIP"
+
+
 def test_noise_gets_a_finished_report_that_says_no(tmp_path):
     frame = linear_table([f"v{k}" for k in range(200)], noise=1e6)
     report = analysed(tmp_path, frame, {"responses": "y"})

@@ -10,7 +10,7 @@ from plsflow.methods import every_method
 from plsflow.report import methods, record
 from plsflow.report.candidates import candidate_tables
 from plsflow.report.exports import equation_terms
-from plsflow.report.figures.catalogue import OFF_PAGE, catalogue
+from plsflow.report.figures.catalogue import MOST_DRAWN_IN_FULL, OFF_PAGE, catalogue
 from plsflow.report.figures.saving import Drawing, save_all
 from plsflow.report.figures.variables import Layout
 from plsflow.report.flagged import flagged_table, misclassified
@@ -61,6 +61,7 @@ def write_page(
         probe=_probe(figures["data"]["data"][0], folder),
         tables=_TABLES if responses else ("scores.csv", "loadings.csv"),
         index=index,
+        brief=len(responses) > MOST_DRAWN_IN_FULL,
         can_exclude="datasets" in config,
         responses=responses,
         flagged=None if responses else flagged_table(data),

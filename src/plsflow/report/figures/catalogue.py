@@ -17,6 +17,9 @@ Draw = Callable[[Axes], Axes]
 Figures = Iterator[tuple[str, Draw]]
 
 OFF_PAGE = "drawn only on request"
+# Drawing takes most of the report's time, so with more responses each gets only its key figures.
+MOST_DRAWN_IN_FULL = 12
+_KEY_FIGURES = ("predicted", "roc", "components", "coefficients", "distances")
 
 
 def catalogue(view: View) -> list[tuple[str, str, Draw]]:
@@ -34,8 +37,13 @@ def catalogue(view: View) -> list[tuple[str, str, Draw]]:
             sections["outliers"] = _outliers(view)
     # On the page, the plane of the weights shows the named variables already.
     spare = "loadings" if response and not Layout(view).continuous else None
+    brief = response and len(view.results.responses) > MOST_DRAWN_IN_FULL
     return [
-        (OFF_PAGE if key == spare else section, key, draw)
+        (
+            OFF_PAGE if key == spare or (brief and not key.startswith(_KEY_FIGURES)) else section,
+            key,
+            draw,
+        )
         for section, figures in sections.items()
         for key, draw in figures
     ]
