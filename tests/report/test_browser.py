@@ -95,7 +95,7 @@ def test_the_copied_lines_leave_the_samples_out_of_a_rerun(opened, tmp_path):
         page.locator("#reason").fill("vial #2: cracked")
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.locator("#copy").click()
-    page.get_by_text("Copied").wait_for()
+    page.get_by_role("button", name="Copied").wait_for()
     lines = page.evaluate("navigator.clipboard.readText()")
     config = yaml.safe_load("datasets:\n  mine:\n    responses: y\n    id: sample\n" + lines)
     rerun = plsflow.calibrate(tmp_path / "data.csv", **config["datasets"]["mine"], average=False)
@@ -184,7 +184,7 @@ def test_many_responses_get_a_table_and_a_menu(opened, tmp_path):
     responses = {f"y{k}": frame["y"] + k * frame["c"] for k in range(7)}
     dataset = {"responses": list(responses), "ignore": "y"}
     page = opened(analysed(tmp_path, frame.assign(**responses), dataset, methods="mlr"))
-    assert page.locator("main > .scroll a").all_inner_texts() == list(responses)
+    assert page.locator(".overview a.typed").all_inner_texts() == list(responses)
     page.locator("nav select").select_option(label="y5")
     assert 0 < page.locator("h2", has_text="y5").bounding_box()["y"] < 150
 

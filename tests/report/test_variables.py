@@ -34,9 +34,8 @@ def test_the_files_facts_label_the_variables(tmp_path):
     table = report.table("variables")
     assert list(table["row m/z"]) == pytest.approx(list(given["row m/z"]))
     first = table.loc[table["vip"].idxmax()]
-    assert f"{first['variable']} {first['row m/z']} " in report.text
-    label = f"{first['variable']} · {first['row m/z']}"
-    assert any(text.startswith(label) for text in report.lettering("response-1-vip"))
+    assert f"{first['variable']} {first['row ID']} {first['row m/z']} " in report.text
+    assert f"{first['variable']} · {first['row ID']}" in report.lettering("response-1-vip")
 
 
 def test_a_spectrums_table_lists_peaks_and_not_their_neighbours(meat):

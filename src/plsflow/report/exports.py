@@ -120,7 +120,7 @@ def _predictions(results: Results) -> Iterator[Block]:
         names = np.array([*response.classes, np.nan], dtype=object)
         columns = vars(response.predictions)
         if (unit := results.checks.unit) is not None:
-            columns = columns | {"kept_together": pd.array(unit + 1, "Int64")}
+            columns = columns | {"kept_together": pd.Series(unit + 1).astype("Int64").array}
         if (average := response.average) and (held_out := average.predictions.held_out) is not None:
             unseen = np.where(np.isnan(held_out), average.predictions.predicted, held_out)
             columns = columns | {"average": unseen}

@@ -69,7 +69,8 @@ class VariableNames:
         labels = self.labels(places, pooled)
         for facts in self.facts(places).values():
             for k, fact in enumerate(facts):
-                if fact and width(longer := f"{labels[k]} · {fact}") <= _LABEL_WIDTH:
+                longer = f"{labels[k]} · {fact}"
+                if fact not in labels[k] and width(longer) <= _LABEL_WIDTH:
                     labels[k] = longer
         return labels
 

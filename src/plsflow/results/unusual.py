@@ -50,8 +50,9 @@ class Unusual:
     def standard_errors_off(self) -> Array:
         """The residuals in units of the SECV. NaN for classes, or where the fit is exact."""
         merit = self.response.performance.held_out if self.response else None
-        if self.response and isinstance(merit, RegressionMerit) and (merit.rpd or 1e9) < 1e9:
-            return np.asarray((self.response.predictions.reference - self.predicted) / merit.sep)
+        sep = merit.sep if isinstance(merit, RegressionMerit) and (merit.rpd or 0) < 1e9 else None
+        if self.response and sep:
+            return (self.response.predictions.reference - self.predicted) / sep
         return np.full(len(self.test), np.nan)
 
     @cached_property
@@ -80,21 +81,36 @@ class Unusual:
         return np.asarray(np.any(list(self.reasons.values()), axis=0))
 
     @cached_property
-    def listed(self) -> tuple[Index, Index]:
-        """The worst training rows and the worst test rows, so that neither crowds the other out."""
-        found = self.diagnostics
-        measures = [excess(found.t2, found.t2_limit), excess(found.q, found.q_limit)]
+    def _severities(self) -> dict[str, Array]:
+        """For each reason, as multiples of its limit."""
+        found, off = self.diagnostics, np.abs(self.standard_errors_off) / _FAR
         if found.studentised is not None and found.residual_limit is not None:
-            measures.append(excess(found.studentised, found.residual_limit))
-        measures.append(np.abs(self.standard_errors_off) / _FAR * self.test)
-        severity = np.nan_to_num(np.fmax.reduce(measures)) + self.reasons.get("misclassified", 0)
-        severity[self.reasons.get("gross error", [])] = np.inf
-        training, test = (np.flatnonzero(self.flagged & own) for own in (~self.test, self.test))
+            off = np.where(self.test, off, excess(found.studentised, found.residual_limit))
+        measures: dict[str, Array | float] = {
+            "gross error": np.inf,
+            "residual": off,
+            "T2": excess(found.t2, found.t2_limit),
+            "Q": excess(found.q, found.q_limit),
+        }
+        return {
+            name: np.where(marked, np.fmax(measures.get(name, 1), 1), 0)
+            for name, marked in self.reasons.items()
+        }
 
-        def worst(rows: Index) -> Index:
-            return rows[np.argsort(-severity[rows], kind="stable")[:MOST_LISTED]]
+    def _worst_of(self, members: Mask) -> Index:
+        """The reasons take turns, so that a common one does not hide a rare one."""
+        rankings = []
+        for severity in self._severities.values():
+            rows = np.flatnonzero(members & (severity > 0))
+            rankings.append(rows[np.argsort(-severity[rows], kind="stable")[:MOST_LISTED]])
+        taken = in_turn(rankings)[:MOST_LISTED]
+        overall = np.max([severity[taken] for severity in self._severities.values()], axis=0)
+        return taken[np.argsort(-overall, kind="stable")]
 
-        return worst(training), worst(test)
+    @cached_property
+    def listed(self) -> tuple[Index, Index]:
+        """The worst training rows, and the worst test rows."""
+        return self._worst_of(~self.test), self._worst_of(self.test)
 
     @cached_property
     def worst(self) -> Index:

@@ -87,9 +87,9 @@ def colouring(view: View) -> Colouring:
     named = [response for response in results.responses if response.name == asked]
     if asked == "set" and not named:
         return by_set(view)
-    if asked and not named and (column := _column(view, asked)):
-        return column
     kinds = {"file": results.source, "group": results.group}
+    if asked and not named and kinds.get(asked) is None and (column := _column(view, asked)):
+        return column
     for kind in sorted(kinds, key=lambda kind: kind != asked):
         if (labels := kinds[kind]) is not None and not named:
             codes, names = pd.factorize(labels, sort=kind == "group")

@@ -16,8 +16,8 @@ from plsflow.analysis.splits import Splits
 from plsflow.analysis.training import TrainingSets, is_streamed
 from plsflow.methods.average import KeptSamples
 from plsflow.prediction.model import Model
-from plsflow.preprocessing.within import Within
 from plsflow.prediction.model_file import model_id, model_tree, with_facts
+from plsflow.preprocessing.within import Within
 from plsflow.results import Results, unusual_in
 from plsflow.results.unusual import in_turn
 from plsflow.stages.select import cautions, overview

@@ -75,8 +75,8 @@ def spare_columns(samples: Samples) -> SpareColumns | None:
     names, columns, levels = [], [], []
     for name in samples.data["fact"].values if "sample_facts" in samples.data else ():
         cells = samples.data["sample_facts"].sel(fact=name).values
-        codes, texts = pd.factorize(np.where(cells == "", None, cells), sort=True)
-        numbers = np.asarray(pd.to_numeric(texts, errors="coerce"), float)
+        codes, texts = pd.factorize(pd.Series(cells).where(cells != ""), sort=True)
+        numbers = np.asarray(pd.to_numeric(pd.Series(texts), errors="coerce"), float)
         numeric = np.isfinite(numbers).all()
         if len(texts) and (numeric or len(texts) <= _MOST_LEVELS):
             names.append(str(name))

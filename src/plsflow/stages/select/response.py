@@ -106,7 +106,7 @@ def finalise(
         verdict=replace(verdict, attention=attention),
         notes=notes,
         performance=performance,
-        sec=_sec(model, performance, samples.weights @ ~np.isnan(samples.Y[:, place])),
+        sec=_sec(model, performance, float(samples.weights @ ~np.isnan(samples.Y[:, place]))),
         by_file=by_file(samples, place, final, nested or validated),
         significance=significance,
         predictions=predictions,
