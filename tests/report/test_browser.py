@@ -1,14 +1,17 @@
 import shutil
 import subprocess
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import yaml
-from report.reporting import TYPED, analysed, linear_table
+from report.reporting import TYPED, analysed, linear_table, report_of
 
 import plsflow
+from plsflow import storage
 from plsflow.report.overview import write_index
+from plsflow.results import Results
 
 QUIET = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
@@ -241,3 +244,24 @@ def test_every_cell_of_every_table_reaches_the_paper(opened, tmp_path):
     assert characters("".join(cells)) - characters(printed) == Counter()
     numbers = Counter(word for cell in cells for word in cell.split() if "." in word)
     assert numbers - Counter(printed.split()) == Counter()
+
+
+@pytest.mark.parametrize("held_cells", [0, 10_000])
+def test_stored_results_of_repeated_scans_offer_to_exclude_their_shared_id(
+    opened, tmp_path, monkeypatch, held_cells
+):
+    monkeypatch.setattr("plsflow.stages.select.overview._HELD_CELLS", held_cells)
+    frame = linear_table([str(900 + 2 * k) for k in range(12)], rows=24)
+    frame["sample"] = [f"lot{row // 2}" for row in range(24)]
+    frame.drop(columns="y").to_csv(tmp_path / "scans.csv", index=False)
+    run = plsflow.calibrate(tmp_path / "scans.csv", id="sample", recipes={"plain": []})
+    storage.save(run.results, tmp_path / "results.nc", {})
+    stored = replace(run, results=Results.load(tmp_path / "results.nc"))
+    page = opened(report_of(stored, tmp_path / "out"))
+    page.get_by_role("img", name="PCA scores").press("ArrowRight")
+    page.keyboard.press("Enter")
+    assert page.locator("#selection polyline").count() == bool(held_cells)
+    page.get_by_label("Leave out every row of").check()
+    [name] = yaml.safe_load(page.locator("textarea").input_value())["exclude"]
+    assert name in set(frame["sample"])
+    assert page.locator("#selection h4").inner_text().startswith(name)

@@ -14,7 +14,7 @@ from plsflow.report.verdict import average_scores, merits, model_phrase, score
 from plsflow.report.view import View
 from plsflow.report.wording import fraction, listed, p_value, percent, steps_in_words
 from plsflow.results import Results
-from plsflow.results.response import ResponseResults
+from plsflow.results.response import CandidateResults, ResponseResults
 from plsflow.validation.merit import RegressionMerit
 
 _MOST_NAMED = 500
@@ -147,6 +147,8 @@ def _procedure(results: Results) -> list[str]:
         f"{names[0].upper()}{names[1:]} models{size} were fitted to mean-centred data,"
         f" with {prepared}."
     ]
+    if fewer := _on_fewer_variants(responses[0].candidates):
+        sentences.append(f"Only some of the variants were tried with {listed(fewer)}.")
     if fixed:
         counts_given = listed([f"{own.model.components} for {own.name}" for own in fixed])
         sentences.append(f"The number of components was fixed in advance: {counts_given}.")
@@ -196,6 +198,12 @@ def _procedure(results: Results) -> list[str]:
         kind = "bootstrap" if equations[0].bootstrap else "jackknife"
         sentences.append(f"The coefficients' 95% intervals came from the {kind}.")
     return sentences
+
+
+def _on_fewer_variants(candidates: CandidateResults) -> list[str]:
+    """The methods that some preprocessing was not tried with. The first candidate is the mean."""
+    counts = pd.Series(candidates.steps[1:]).groupby(candidates.method[1:]).nunique()
+    return [every_method()[name].label for name in counts.index[counts < counts.max()]]
 
 
 def _choices(results: Results) -> list[str]:

@@ -85,7 +85,9 @@ def influence(view: View, studentised: Values, limits: Values, ax: Axes) -> Axes
             3 * float(np.nanmean(leverage)), ls=":", label="Three times the mean leverage", **look
         ),
     ]
-    sample_points(view, ax, leverage, studentised, by_set(view), view.unusual[0].listed[0])
+    beyond = largest(np.where(np.abs(studentised) > limits[-1], np.abs(studentised), np.nan), 6)
+    notable = in_turn([beyond, view.unusual[0].listed[0]])
+    sample_points(view, ax, leverage, studentised, by_set(view), notable)
     caption = (
         "Training samples beyond a dashed line disagree with their reference value. Those that also"
         " lie far to the right pull the model towards themselves."
