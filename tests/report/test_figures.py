@@ -38,7 +38,9 @@ def test_plot_draws_a_responses_predictions_on_the_given_axes(meat):
 def test_plot_takes_the_key_of_every_figure_in_the_report(request, name):
     report = request.getfixturevalue(name)
     page = (report.folder / "report.html").read_text("utf-8")
-    shown = re.findall(r'<figure>\s*<h4>(.*?)</h4>.*?href="figures/(.*?).svg"', page, re.DOTALL)
+    shown = re.findall(
+        r'<figure>\s*<h4>(.*?)</h4>.*?data-file="figures/(.*?).svg"', page, re.DOTALL
+    )
     assert len(shown) > 12
     for title, file in shown:
         if not file.startswith(("response-2", "response-3")):
@@ -105,7 +107,7 @@ def test_a_long_line_keeps_its_spikes_and_breaks_at_a_gap_in_the_axis():
     axis = np.r_[np.arange(100_000.0), np.arange(150_000.0, 250_000)][::-1]
     values = np.zeros(len(axis))
     values[[31_337, 170_001]] = 7, -3
-    results = SimpleNamespace(data=SimpleNamespace(spectral=True))
+    results = SimpleNamespace(data=SimpleNamespace(spectral=True, variable_facts={}))
     view = SimpleNamespace(results=results, options=ReportOptions())
     x, y = Layout(view, Axis(axis)).line(new_axes(), values).get_data()
     assert len(x) < 1000

@@ -1,10 +1,13 @@
+import datetime
 import re
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
-from report.reporting import PROVENANCE, TYPED, analysed, linear_table, report_of
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from report.reporting import PROVENANCE, TYPED, Report, analysed, linear_table, report_of
 
 import plsflow
 from plsflow.methods import METHODS
@@ -14,26 +17,69 @@ from plsflow.solvers.arrays import Array
 
 
 def test_the_page_opens_with_each_responses_verdict(meat):
-    opening = meat.text.partition("The data")[0]
+    opening = meat.text.partition("How well it predicts")[0]
     for name, own in meat.summary["responses"].items():
         assert f"{name} predictive {own['rmse_nested']:#.3g}" in opening
         assert f"with {own['components']} components, after Savitzky-Golay" in opening
-    assert opening.count("It beats chance (p = 0.05)") == 3
+    assert opening.count("It beats chance (p = 0.05)") == 3 + 1
+
+
+def test_a_section_opens_with_its_error_and_warnings_and_precedes_the_data(meat):
+    page = (meat.folder / "report.html").read_text("utf-8")
+    opening = page.partition('id="response-2"')[2].partition("<table")[0]
+    fat = meat.summary["responses"]["fat"]
+    assert f"<b>{fat['rmse_nested']:#.3g}" in opening
+    assert opening.count("<li>") == len(fat["attention"]) > 0
+    assert page.index('id="response-3"') < page.index("condition number")
+
+
+def test_sec_secv_and_sep_each_have_their_row(meat):
+    rows = meat.table("predictions").query("response == 'fat'")
+    train, test = rows.query("set == 'train'"), rows.query("set == 'test'")
+    freedom = 172 - meat.summary["responses"]["fat"]["components"] - 1
+    sec = np.sqrt(((train["reference"] - train["predicted"]) ** 2).sum() / freedom)
+    assert f"SEC {sec:#.3g} " in meat.text
+    assert f"SECV {(train['reference'] - train['cross_validated']).std():#.3g} " in meat.text
+    errors = test["reference"] - test["predicted"]
+    assert f"SEP {errors.std():#.3g} {errors.mean():+#.2g} " in meat.text
+
+
+def test_the_methods_state_what_was_excluded_screened_grouped_and_fixed(tmp_path):
+    frame = linear_table(list("abc"), rows=40).assign(batch=np.arange(40) // 2)
+    frame.loc[9, "y"] = -999
+    dataset = {"responses": "y", "group": "batch", "exclude": {"s4": "spilled", "s5": None}}
+    report = analysed(tmp_path, frame, dataset, methods="pls", components=2, average=False)
+    methods = report.text.partition("The data comprised")[2]
+    assert '"s4" (spilled) and "s5" (no reason given)' in methods
+    assert 'set aside 1 sample ("s9")' in methods
+    assert '"s6", "s7"' in methods
+    assert "fixed in advance: 2 for y" in methods
+    assert not re.search("lowest cross-validated RMSE|whole choice|up to|null", methods)
+    rows = report.table("predictions").set_index("sample")
+    assert list(rows.loc["s4", ["set", "status"]]) == ["excluded", "spilled"]
+    assert rows["kept_together"]["s6"] == rows["kept_together"]["s7"] != rows["kept_together"]["s8"]
 
 
 def test_a_spectral_model_has_every_figure_with_a_sentence_and_a_file(meat):
     own = "predicted residuals components permutations preprocessed scores weights loadings"
     own += " inner-relation coefficients vip selectivity distances contributions"
-    own += " average-predicted average-variables"
-    shared = ["as-read", "singular-values", "cross-covariance", "scores", "loadings"]
+    own += " influence average-predicted average-variables"
+    shared = [
+        "as-read",
+        "flagged-spectra",
+        "singular-values",
+        "cross-covariance",
+        "scores",
+        "loadings",
+    ]
     expected = {f"response-{n}-{key}" for n in (1, 2, 3) for key in own.split()}
     assert meat.figures == expected | {f"data-{key}" for key in shared}
     tags = meat.parsed.tags
-    linked = [attrs["href"] for _, attrs in tags if attrs.get("class") == "file"]
+    linked = [attrs["data-file"] for _, attrs in tags if attrs.get("class") == "file"]
     assert sorted(linked) == sorted(f"figures/{name}.svg" for name in meat.figures)
     assert [tag for tag, _ in tags].count("figcaption") == len(linked)
     assert "Reference fat (%)" in meat.lettering("response-2-predicted")
-    assert (meat.folder / "report.html").stat().st_size < 3e6
+    assert (meat.folder / "report.html").stat().st_size < 2e6
 
 
 def test_ids_are_unique_and_every_link_within_the_page_has_its_target(meat):
@@ -49,11 +95,39 @@ def test_ids_are_unique_and_every_link_within_the_page_has_its_target(meat):
 
 
 def test_the_record_holds_the_config_the_versions_and_the_checksums(meat):
-    for fact in ("max_components: 17", "numpy 9.8.7", PROVENANCE["inputs"]["data.csv"]):
+    for fact in ("max_components: 12", "numpy 9.8.7", PROVENANCE["inputs"]["data.csv"]):
         assert fact in meat.text
     methods = meat.text.rpartition("The data comprised")[2]
     for fact in ("215 samples", "PCR and PLS1", "5-fold", "19 permutations", "up to 12 components"):
         assert fact in methods
+
+
+def test_the_best_model_without_preprocessing_stands_beside_the_winner(tmp_path):
+    frame = linear_table(list("abc"))
+    frame["c"] *= 1000
+    recipes = {"plain": [], "scaled": ["autoscale"]}
+    keys = {"methods": "pls", "components": 2, "average": False}
+    report = analysed(tmp_path, frame, {"responses": "y"}, recipes=recipes, **keys)
+    plain = report.table("candidates").query("steps == 'none' and components == 2").iloc[0]
+    assert (
+        f"the best is PLS with 2 components: its error is {plain['cv_error']:#.4g}" in report.text
+    )
+
+
+def test_the_audit_block_names_the_saved_model_and_judges_the_limits(tmp_path):
+    frame = linear_table(list("abc"))
+    keys = {"accept": {"y": {"rmse": 0.5, "sep": 0.01}}, "methods": "mlr"}
+    signed = {"author": "A. Chemist", "date": datetime.date(2024, 3, 1)}
+    run = plsflow.calibrate(frame[list("abc")], frame["y"], **keys, report=signed)
+    run.write(tmp_path)
+    audit, y = Report(tmp_path, run).text.partition("Models, with their id")[2], frame["y"]
+    for file in ("model.nc", "average.nc"):
+        checksum = plsflow.load(tmp_path / file).attrs["checksum"]
+        assert f"{file} m{checksum[:8]} {checksum}" in audit
+    assert f"y Training 30 {y.min():#.4g} {y.max():#.4g} {y.mean():#.4g} {y.std():#.4g}" in audit
+    assert re.search(r"RMSE at most 0.5 Nested cross-validation \S+ pass", audit)
+    assert re.search(r"Standard error at most 0.01 Nested cross-validation \S+ fail", audit)
+    assert "Made by A. Chemist 2024-03-01 Reviewed by" in audit
 
 
 def test_the_methods_name_the_rule_that_chose(meat, classes):
@@ -114,10 +188,47 @@ def test_a_wrong_reference_value_and_a_spike_are_listed_with_their_reasons(tmp_p
     report = analysed(
         tmp_path, frame, {"responses": "y"}, methods="pcr", components=2, screen=False
     )
-    assert "s7 far from its reference value" in report.text
-    assert re.search(r"s11 unusual predictors \(Q\)( \S+){5} g,", report.text)
+    assert re.search(rf"s7 {frame['y'][7]:#.4g} \S+ far from its reference value", report.text)
+    assert re.search(r"s11 \S+ \S+ high residual of the predictors \(Q\)( \S+){5} g,", report.text)
+    assert "s7" in report.lettering("response-1-influence")
     flags = report.table("predictions").set_index("sample")["flags"]
     assert (flags["s7"], flags["s11"]) == ("residual", "Q")
+
+
+def test_test_samples_are_listed_apart_and_crowd_out_no_training_sample(tmp_path):
+    frame = linear_table(list("abc"), rows=100).assign(set=["train"] * 60 + ["test"] * 40)
+    frame.loc[61:, "c"] += 30
+    frame.loc[7, "y"] += 0.6
+    frame.loc[60, "y"] += 9
+    dataset = {"responses": "y", "test": {"column": "set", "value": "test"}}
+    report = analysed(tmp_path, frame, dataset, methods="mlr", screen=False, average=False)
+    training, _, test = report.text.partition("Test samples: the worst 25 of 40")
+    assert " s7 " in training.partition("Training samples")[2]
+    assert re.search(r" s60 \S+ \S+ far from its reference value \([\d.]+ . SECV\)", test)
+
+
+@pytest.mark.parametrize(
+    ("column", "key"), [("run", "run"), ("note", "late"), ("b", "b"), ("kind", "kind=v")]
+)
+def test_scores_are_coloured_by_any_column(tmp_path, column, key):
+    frame = linear_table(list("ab")).assign(run=range(30), note=["early", "late", ""] * 10)
+    frame.assign(kind=["u", "v"] * 15).to_csv(tmp_path / "data.csv", index=False)
+    keys = {"responses": "y", "ignore": ["run", "note"], "report": {"colour_by": column}}
+    run = plsflow.calibrate(tmp_path / "data.csv", **keys, methods="pls", average=False)
+    figure = run.plot("scores", ax=Figure().add_subplot()).figure
+    assert key in {text.get_text() for text in figure.findobj(Text)}
+    assert not [note for note in run.summary["notes"] if "colour_by" in note]
+
+
+def test_past_a_dozen_responses_each_gets_its_key_figures_and_plot_the_others(tmp_path):
+    frame = linear_table(list("abc"))
+    Y = pd.DataFrame({f"y{k}": frame["y"] + k * frame["c"] for k in range(13)})
+    quick = {"methods": "pls", "average": False, "validation": {"folds": 3, "permutations": 0}}
+    run = plsflow.calibrate(frame[list("abc")], Y, **quick)
+    drawn = {name for name in report_of(run, tmp_path).figures if name.startswith("response-13-")}
+    keys = ("predicted", "components", "coefficients", "distances")
+    assert drawn == {f"response-13-{key}" for key in keys}
+    assert run.plot("vip", "y12", Figure().add_subplot()).get_xlabel() == "VIP"
 
 
 def test_noise_gets_a_finished_report_that_says_no(tmp_path):
@@ -145,7 +256,7 @@ def test_two_samples_get_the_lectures_equation_and_no_error(tmp_path):
     )
     report = report_of(finished, tmp_path / "out")
     assert "Two samples cannot be cross-validated" in report.text
-    assert "jun 1.500 -0.2500 0 0.2500" in report.text
+    assert "jun (intercept) 1.500 e1 -0.2500 e2 0 e3 0.2500" in report.text
     assert "Inner coefficient, b 1.00" in report.text
     fos = report.summary["responses"]["fos"]
     absent = ("rmsecv", "rmse_nested", "q2_nested", "permutation_p", "rmsep")
@@ -184,6 +295,10 @@ def test_classes_get_confusion_matrices_and_roc_curves(classes):
     shown = classes.text.partition("Confusion matrix, test")[2]
     assert "goat {} {} {} {:.1%}".format(*counts, counts[2] / 4) in shown
     assert {"response-1-roc-nested", "response-1-roc-test"} <= classes.figures
+    rows = classes.table("predictions").query("set == 'train' and reference != nested")
+    assert len(rows)
+    for row in rows.itertuples():
+        assert f"{row.sample} ({row.reference} as {row.nested})".replace("'", "") in classes.text
     kind = classes.summary["responses"]["kind"]
     assert {"accuracy_nested", "accuracy_test"} <= set(kind)
     assert "roc" not in kind["figures"]["nested"]

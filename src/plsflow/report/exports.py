@@ -9,10 +9,12 @@ import pandas as pd
 
 from plsflow.diagnostics.samples import SampleDiagnostics
 from plsflow.prediction.status import in_words
+from plsflow.preprocessing.axis import Axis
 from plsflow.report.candidates import ranking
 from plsflow.report.flagged import flags
 from plsflow.report.spreadsheet import BLOCK_CELLS, Block, write_csv
 from plsflow.report.values import Values, as_text
+from plsflow.report.variable_names import VariableNames
 from plsflow.results import Results
 from plsflow.results.response import ResponseResults
 from plsflow.solvers.arrays import row_blocks
@@ -32,7 +34,7 @@ _VARIABLES = (
 
 def predictions_table(results: Results) -> pd.DataFrame:
     """The rows of predictions.csv."""
-    return _frame(_PREDICTIONS, _predictions(results))
+    return _frame(_prediction_header(results), _predictions(results))
 
 
 def candidates_table(results: Results) -> pd.DataFrame:
@@ -53,8 +55,12 @@ def write_tables(results: Results, folder: Path) -> None:
     responses = results.responses
     names = [text for response in responses for text in (response.name, *response.classes)]
     variables: list[Iterable[Any]] = [names, results.data.axis.labels]
+    excluded = results.checks.excluded
     write_csv(
-        folder / "predictions.csv", _PREDICTIONS, _predictions(results), [names, results.samples]
+        folder / "predictions.csv",
+        _prediction_header(results),
+        _predictions(results),
+        [names, results.samples, excluded, excluded.values()],
     )
     write_csv(
         folder / "coefficients.csv",
@@ -69,12 +75,25 @@ def write_tables(results: Results, folder: Path) -> None:
         [names, [recipe.name for recipe in results.tried]],
     )
     if responses:
-        blocks = [block for response in responses for block in _variables(response)]
+        about = _about(results, results.data.axis)
+        blocks = [
+            {**block, **_about(results, response.space.axis)}
+            for response in responses
+            for block in _variables(response)
+        ]
         present = [name for name in _VARIABLES if any(name in block for block in blocks)]
-        header = ["response", "variable", "coefficient", *present]
-        write_csv(folder / "variables.csv", header, blocks, variables)
+        header = ["response", "variable", *about, "coefficient", *present]
+        write_csv(folder / "variables.csv", header, blocks, [*variables, *about.values()])
     else:
         _write_pca(results, folder)
+
+
+def _about(results: Results, axis: Axis) -> dict[str, Values]:
+    """Each variable's factor and facts, under headings that no other column has."""
+    names = VariableNames(axis, results.data.variable_facts)
+    taken = ("response", "variable", "factor", "coefficient", *_VARIABLES)
+    about = {name + " (file)" * (name in taken): own for name, own in names.facts().items()}
+    return ({"factor": names.factors} if "factor" in axis.extras else {}) | about
 
 
 def _sample_blocks(
@@ -92,10 +111,16 @@ def _sample_blocks(
         }
 
 
+def _prediction_header(results: Results) -> list[str]:
+    return [*_PREDICTIONS, *["kept_together"] * (results.checks.unit is not None)]
+
+
 def _predictions(results: Results) -> Iterator[Block]:
     for response in results.responses:
         names = np.array([*response.classes, np.nan], dtype=object)
         columns = vars(response.predictions)
+        if (unit := results.checks.unit) is not None:
+            columns = columns | {"kept_together": pd.Series(unit + 1).astype("Int64").array}
         if (average := response.average) and (held_out := average.predictions.held_out) is not None:
             unseen = np.where(np.isnan(held_out), average.predictions.predicted, held_out)
             columns = columns | {"average": unseen}
@@ -105,6 +130,9 @@ def _predictions(results: Results) -> Iterator[Block]:
             doubts = block.pop("doubts")
             judged = {"in_domain": doubts == 0, "status": in_words(doubts)}
             yield block | judged | {"response": response.name}
+        if excluded := results.checks.excluded:
+            ids, reasons = np.array(list(excluded.items()), object).T
+            yield {"sample": ids, "response": response.name, "set": "excluded", "status": reasons}
 
 
 def equation_terms(response: ResponseResults) -> tuple[Values, Values]:
@@ -191,5 +219,6 @@ def _write_pca(results: Results, folder: Path) -> None:
     header = ["sample", "set", *components, *_DISTANCES, "flags"]
     blocks = _sample_blocks(results, pca.space.diagnostics, scores)
     write_csv(folder / "scores.csv", header, blocks, [results.samples])
-    loadings = {"variable": as_text(labels), **dict(zip(components, pca.loadings.T, strict=True))}
-    write_csv(folder / "loadings.csv", list(loadings), [loadings], [labels])
+    about = {"variable": as_text(labels)} | _about(results, pca.space.axis)
+    loadings = about | dict(zip(components, pca.loadings.T, strict=True))
+    write_csv(folder / "loadings.csv", list(loadings), [loadings], about.values())

@@ -5,10 +5,11 @@ from typing import Annotated
 from plsflow.labels import Labels
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Chain
-from plsflow.records import Apart, Coordinate, Dims, Record, SampleMask
+from plsflow.records import Apart, Coordinate, Dims, PerSample, Record, SampleMask
 from plsflow.results.response import ResponseResults
 from plsflow.results.space import SpaceView
-from plsflow.solvers.arrays import Array, Index
+from plsflow.results.unusual import Unusual
+from plsflow.solvers.arrays import Array, Index, Mask
 
 PerComponent = Annotated[Array, Dims("component")]
 
@@ -16,15 +17,28 @@ PerComponent = Annotated[Array, Dims("component")]
 class DataAsRead(Record):
     """`raw` holds a spread of training rows, few enough to draw, and `shown_row` says which.
 
-    `layout` pairs a heading with how the file was understood.
+    `held` has every row of a small table, and else the unusual ones, as `held_row` says.
+    `layout` pairs a heading with how the file was understood. `variable_facts` gives the file's
+    heading for each of the axis's extras that describes the variables, such as their m/z.
     """
 
     axis: Annotated[Axis, Coordinate("variable")]
     raw: Annotated[Array, Dims("shown", "variable")]
     shown_row: Annotated[Index, Dims("shown")]
+    held: Annotated[Array, Dims("held_sample", "variable")]
+    held_row: Annotated[Index, Dims("held_sample")]
     file: str | None
     layout: list[list[str]]
     spectral: bool
+    variable_facts: dict[str, str]
+
+
+class SpareColumns(Record):
+    """The file's columns that are no predictor or response. Text is coded by its `levels`."""
+
+    names: list[str]
+    values: Annotated[Array, Dims("sample", "spare_column")]
+    levels: list[list[str]]
 
 
 class Pca(Record):
@@ -56,14 +70,18 @@ class Checks(Record):
     """What was done about the data's faults. `units` is 0 if every row stands alone.
 
     `gross_errors` counts the training rows with one, and is None if they were not screened.
-    `drifting` names the responses whose neighbours in time resemble each other. `within` says what
-    was centred on each subject's mean, if anything.
+    `set_aside` marks them. `drifting` names the responses whose neighbours in time resemble each
+    other. `unit` numbers each training row's set, if there are any. `excluded` gives the reason for
+    each id that the config left out. `within` says what was centred on each subject's mean.
     """
 
     units: int
     gross_errors: int | None
     rescreened: bool
     drifting: list[str]
+    set_aside: SampleMask
+    unit: PerSample | None
+    excluded: dict[str, str]
     within: str | None = None
 
 
@@ -72,12 +90,16 @@ class Results(Record):
 
     `choice` is the rule that chose, and `validation` describes the folds, if there are any.
     `source` names each row's file, if several were stacked. A `streamed` table was read in blocks.
+    `ids` are those that `exclude` takes, if some rows share one. `model_files` gives each file's
+    `id` and `checksum`.
     """
 
     samples: Annotated[Labels, Coordinate("sample")]
     test: SampleMask
     group: Annotated[Labels, Dims("sample")] | None
     source: Annotated[Labels, Dims("sample")] | None
+    ids: Annotated[Labels, Dims("sample")] | None
+    spare: SpareColumns | None
     data: Annotated[DataAsRead, Apart()]
     pca: Annotated[Pca, Apart()]
     responses: list[ResponseResults]
@@ -88,3 +110,10 @@ class Results(Record):
     validation: str | None
     checks: Checks
     notes: list[str]
+    model_files: dict[str, dict[str, str]]
+
+
+def unusual_in(test: Mask, pca: Pca, responses: list[ResponseResults]) -> list[Unusual]:
+    """In each response's model or, with none, in the PCA."""
+    found = [Unusual(test, own.space.diagnostics, own) for own in responses]
+    return found or [Unusual(test, pca.space.diagnostics, None)]

@@ -17,6 +17,9 @@ Draw = Callable[[Axes], Axes]
 Figures = Iterator[tuple[str, Draw]]
 
 OFF_PAGE = "drawn only on request"
+# Drawing takes most of the report's time, so with more responses each gets only its key figures.
+MOST_DRAWN_IN_FULL = 12
+_KEY_FIGURES = ("predicted", "roc", "components", "coefficients", "distances")
 
 
 def catalogue(view: View) -> list[tuple[str, str, Draw]]:
@@ -34,8 +37,13 @@ def catalogue(view: View) -> list[tuple[str, str, Draw]]:
             sections["outliers"] = _outliers(view)
     # On the page, the plane of the weights shows the named variables already.
     spare = "loadings" if response and not Layout(view).continuous else None
+    brief = response and len(view.results.responses) > MOST_DRAWN_IN_FULL
     return [
-        (OFF_PAGE if key == spare else section, key, draw)
+        (
+            OFF_PAGE if key == spare or (brief and not key.startswith(_KEY_FIGURES)) else section,
+            key,
+            draw,
+        )
         for section, figures in sections.items()
         for key, draw in figures
     ]
@@ -44,6 +52,9 @@ def catalogue(view: View) -> list[tuple[str, str, Draw]]:
 def _data(view: View) -> Figures:
     pca, alone = view.results.pca, not view.results.responses
     yield "as-read", partial(data.as_read, view)
+    spectral = Layout(view, view.results.data.axis).spectral
+    if spectral and len(rows := outliers.flagged_spectrum_rows(view)):
+        yield "flagged-spectra", partial(outliers.flagged_spectra, view, rows)
     if alone:
         yield from _preprocessed(view)
     if pca.rank > 1:
@@ -139,7 +150,11 @@ def _variables(view: View, response: ResponseResults) -> Figures:
 
 
 def _outliers(view: View) -> Figures:
-    if np.isfinite(view.space.diagnostics.t2_limit).all():
+    found = view.space.diagnostics
+    residuals, limits = found.studentised, found.residual_limit
+    if residuals is not None and limits is not None and np.nan_to_num(residuals).any():
+        yield "influence", partial(outliers.influence, view, residuals, limits)
+    if np.isfinite(found.t2_limit).all():
         yield "distances", partial(outliers.distances, view)
     if len(view.space.flagged_row):
         yield "contributions", partial(outliers.contributions, view)
