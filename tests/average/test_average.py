@@ -30,6 +30,7 @@ def test_weights_follow_their_formula_and_drop_the_negligible():
     found = weights_for(np.array([1.0, 1.1, 2.0, 50.0]), 25)
     expected = np.array([1, 1.1**-2, 2.0**-2, 0])
     assert_allclose(found, expected / expected.sum())
+    assert_allclose(*(weights_for(np.array([1.0, 1.1]), samples) for samples in (300, 30_000)))
 
 
 @pytest.mark.parametrize("kind", ["spectra", "table", "classes"])
