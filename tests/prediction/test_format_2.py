@@ -18,7 +18,7 @@ EXPECTED = pd.read_csv(FOLDER / "expected.csv", index_col=["file", "sample", "re
 
 @pytest.mark.parametrize("file", ["average.nc", "local.nc"])
 def test_a_file_of_format_2_gives_the_answers_it_gave_when_written(file):
-    expected = EXPECTED.loc[file]
+    expected = EXPECTED.loc[file].dropna(axis="columns", how="all")
     found = predict_file(FOLDER / file, FOLDER.with_name("format_1") / "new.csv")
     found = found.drop_dims("class", errors="ignore").to_dataframe().loc[expected.index]
     for name in expected:
