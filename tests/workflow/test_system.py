@@ -122,7 +122,8 @@ def test_slurm_gives_the_local_results_without_a_network_or_a_home(tmp_path, ver
 
 
 def test_after_a_full_disk_the_same_command_gives_the_results_of_an_undisturbed_run(tmp_path):
-    run(write_project(tmp_path), "--out", "clean")
+    # As deep as the other, since chosen.yaml gives the way from there to the data.
+    run(write_project(tmp_path), "--out", "clean/out")
     script = """
         mkdir disk && mount -t tmpfs -o size=64k none disk
         for size in 128k 256k 384k 512k 768k; do
@@ -135,7 +136,7 @@ def test_after_a_full_disk_the_same_command_gives_the_results_of_an_undisturbed_
     done = call(["unshare", "--mount", "bash", "-c", script, "-", *command], tmp_path)
     assert done.stdout.split() == ["1"] * 5
     assert "No space left" in (tmp_path / "said").read_text()
-    assert checksums(tmp_path / "recovered") == checksums(tmp_path / "clean")
+    assert checksums(tmp_path / "recovered") == checksums(tmp_path / "clean/out")
 
 
 def test_a_disk_too_full_for_a_copy_leaves_the_last_good_results_in_place(tmp_path):
