@@ -6,13 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import peers
-import xarray as xr
 from measuring import cpu_time, disagreement, duration, peak_megabytes, row, spectra, table, timed
 from sklearn.cross_decomposition import PLSRegression
 
 import plsflow
 from plsflow.analysis.options import FoldOptions, ModelOptions
-from plsflow.metadata import attributes
+from plsflow.calibration.arrays import dataset_of
 from plsflow.stages.decompose import decompose_variants
 from plsflow.stages.ingest import prepare
 from plsflow.stages.permute import permute
@@ -179,11 +178,7 @@ def pcr_and_mlr():
 
 def _staged(X, Y):
     """The data, the splits and the preprocessed data of a run with no recipe."""
-    arrays = {"X": (("sample", "variable"), X), "Y": (("sample", "response"), Y)}
-    names, axis = np.arange(len(X)).astype(str), np.arange(X.shape[1]) * 1.0
-    labels = {"sample": names, "variable": axis, "response": ["y"]}
-    data = xr.Dataset(arrays, labels, attributes(has_ids=False, spectral=True))
-    data = prepare(data, "X")
+    data = prepare(*dataset_of(X, Y, groups=None, test=None, weights=None))
     return data, split(data, FoldOptions()), as_tree(preprocess(data, []))
 
 
@@ -317,7 +312,7 @@ def many_folds_and_shuffles():
     svd = as_tree(decompose_variants(preprocessed))
     for shuffles in (999, 9999):
         work = partial(permute, data, splits, preprocessed, svd, ModelOptions(), 0, range(shuffles))
-        row(f"{shuffles:,} shuffles of MLR, PCR and PLS, 200 x 1,000", *_cost(work))
+        row(f"{shuffles:,} shuffles, 200 x 1,000", *_cost(work))
 
 
 def _cost(work):

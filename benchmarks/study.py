@@ -1,4 +1,4 @@
-"""The seeded study of the defaults. It prints the tables of docs/validation.md and routine.md.
+"""The seeded study of the defaults. docs/evidence.md gives its main figures.
 
 Name parts to run only those: `python benchmarks/study.py noise drift`.
 """
