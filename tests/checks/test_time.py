@@ -77,7 +77,7 @@ def test_a_response_that_was_measured_only_lately_does_not_stop_the_run(tmp_path
     table.loc[:99, "y0"] = np.nan
     table["y1"] = table["x0"] + table["x3"]
     result = run(table, tmp_path, validation={"permutations": 0})
-    assert "flatters the error" in " ".join(result.summary["responses"]["y1"]["attention"])
+    assert "makes the error optimistic" in " ".join(result.summary["responses"]["y1"]["attention"])
 
 
 def test_a_chance_series_keeps_the_level_the_spread_and_the_size_of_the_steps():
@@ -92,7 +92,9 @@ def test_a_test_set_drawn_from_among_drifting_rows_is_called_flattered(tmp_path)
     table = walks(related=True).assign(set=["train"] * 90 + ["test"] * 30)
     for test, warned in (({"random": 0.25}, True), ({"column": "set", "value": "test"}, False)):
         summary = run(table, tmp_path, test=test, validation={"permutations": 0}).summary
-        assert ("flatters them" in " ".join(summary["responses"]["y0"]["attention"])) == warned
+        assert (
+            "their error is optimistic" in " ".join(summary["responses"]["y0"]["attention"])
+        ) == warned
 
 
 def test_the_rows_of_one_day_are_no_replicates(tmp_path):

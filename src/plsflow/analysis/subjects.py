@@ -102,6 +102,6 @@ def _obstacle(data: xr.Dataset, subjects: Labels) -> str | None:
     if len(fixed := np.array(names)[~_paired(data, subjects)[~test].any(axis=0)]):
         return (
             f"no training subject has rows in several classes of {listing(fixed)}, so `within`"
-            " would remove all that parts them. Use `group` in its place."
+            " would remove all their differences. Use `group` in its place."
         )
     return None

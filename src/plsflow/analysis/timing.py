@@ -43,7 +43,7 @@ def timing_of(samples: Samples, usable: Mask, units: Index, folding: FoldOptions
         return timing
 
     found = f"Neighbours in time ({origin or 'the order of the rows'}) resemble each other"
-    chance = "the test of chance keeps the drift"
+    chance = "the permutation test allows for the drift"
     timing = replace(timing, drifting=drifting.tolist())
     if in_order:
         return replace(timing, caution=f"{found}, so {chance}.")
@@ -51,14 +51,14 @@ def timing_of(samples: Samples, usable: Mask, units: Index, folding: FoldOptions
     known = ~np.isnan(samples.Y[usable][firsts])
     scheme = None if chosen else _scheme(known, bool(series.is_class.any()), folding.folds)
     if not scheme:
-        flattered = "the folds may part them, which flatters the error"
+        flattered = "the folds may separate neighbours, which makes the error optimistic"
         return replace(timing, caution=f"{found}. So {chance}, but {flattered}.")
     caution = (
         f"{found}, so validation is in time order and {chance}. If the samples are independent, set"
         " `time: false`."
     )
     if _tested_in_between(samples):
-        caution += " The test samples lie among the training samples in time, which flatters them."
+        caution += " The test samples lie among the others in time, so their error is optimistic."
     return replace(timing, scheme=scheme, lead_in=_LEAD_IN * (scheme == "forward"), caution=caution)
 
 

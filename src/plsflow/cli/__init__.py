@@ -48,5 +48,5 @@ def main() -> None:
     plsflow predict results/spectra/model.nc new.csv
 
     Exit status: 0 when done, 2 when the input or config is at fault, 3 when --strict finds a
-    doubt, and 1 for anything else.
+    doubtful sample or a failed check, and 1 for anything else.
     """

@@ -14,7 +14,7 @@ from plsflow.cli.options import (
 )
 
 
-@click.command(short_help="Hold a model against new lab values.")
+@click.command(short_help="Test a model against new lab values.")
 @click.argument("model", type=PATH, metavar="MODEL.nc")
 @click.argument("data", type=PATH)
 @response_file_option
@@ -37,8 +37,8 @@ def check(
 ) -> None:
     """Test the bias, slope and SEP on the samples in DATA, and say what to do next.
 
-    Without lab values, only the spectra are checked. --set takes layout keys, and limits in place
-    of the model's own, as in accept.fat.rmse=1.
+    Without lab values, only the spectra are checked. To replace the model's own acceptance limits,
+    add for example --set accept.fat.rmse=1.
     """
     from plsflow.routine import checking
 

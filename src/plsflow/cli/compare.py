@@ -7,11 +7,11 @@ import click
 from plsflow.cli.options import PATH
 
 
-@click.command(short_help="Put two runs side by side.")
+@click.command(short_help="Compare two runs.")
 @click.argument("first", type=PATH, metavar="RESULTS_A")
 @click.argument("second", type=PATH, metavar="RESULTS_B")
 def compare(first: Path, second: Path) -> None:
-    """Show what differs between two datasets' folders of results, and both errors.
+    """Compare the settings and errors in two folders of results, such as results/meat.
 
     A paired test on the samples that they share says whether one is better.
     """

@@ -7,7 +7,7 @@ import click
 from plsflow.cli.options import PATH
 
 
-@click.command(short_help="Write a model as ONNX.")
+@click.command(short_help="Write a model as ONNX, for other software.")
 @click.argument("model", type=PATH, metavar="MODEL.nc")
 @click.option("-o", "--out", type=PATH, metavar="FILE.onnx", required=True)
 @click.option("--force", is_flag=True, help="Export even a model that its report rejects.")

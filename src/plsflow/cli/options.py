@@ -50,8 +50,10 @@ def reading_options(command: _Command) -> _Command:
             help="Rows of one group stay in one fold. Also a part of the id, as '{group}_*', or "
             "false if the rows are independent.",
         ),
-        click.option("--time", metavar="COLUMN", help="When each sample was taken, or false."),
-        click.option("--test", metavar="COLUMN=VALUE", help="The rows that form the test set."),
+        click.option(
+            "--time", metavar="COLUMN", help="When each sample was taken, or false for none."
+        ),
+        click.option("--test", metavar="COLUMN=VALUE", help="The test rows, as in set=test."),
         settings_option,
     ]
     for option in reversed(options):

@@ -12,7 +12,7 @@ from plsflow.cli.options import PATH, setting_keys, settings_option
 @click.argument("data", type=PATH)
 @click.option("-n", "--count", type=click.IntRange(1), required=True, help="How many to choose.")
 @click.option(
-    "--given", type=PATH, metavar="MODEL.nc", help="Choose those that this model knows least."
+    "--given", type=PATH, metavar="MODEL.nc", help="Choose those least like this model's samples."
 )
 @click.option(
     "-o", "--out", type=PATH, metavar="FILE", help="A .csv or .xlsx. [default: standard output]"
@@ -21,7 +21,7 @@ from plsflow.cli.options import PATH, setting_keys, settings_option
 def pick(
     data: Path, count: int, given: Path | None, out: Path | None, settings: tuple[str, ...]
 ) -> None:
-    """Rank the samples in DATA that best span it. Likely faulty scans are set aside."""
+    """List the samples in DATA whose lab values would help most. Faulty scans are set aside."""
     from plsflow.report.tables import write_table
     from plsflow.routine import picking
     from plsflow.routine.targets import refuse_overwriting

@@ -20,7 +20,7 @@ from plsflow.errors import InputError
 @click.option(
     "--group",
     metavar="COLUMN",
-    help="Average the scans that share this column instead, or a part of the id, as '{group}_*'.",
+    help="Average the rows that share a value in this column, or a part of the id: '{group}_*'.",
 )
 @click.option("--strict", is_flag=True, help="Exit with status 3 if any sample is not ok.")
 @click.option(
@@ -45,8 +45,8 @@ def predict(
 ) -> None:
     """Predict the samples in each DATA, with a 95% interval, T2, Q and a status.
 
-    DATA is a table, or a folder of spectra. If it has reference values, the errors are told on
-    standard error.
+    DATA is a table, or a folder of spectra. If it has reference values, the prediction errors
+    are printed too.
     """
     from plsflow.metadata import notes
     from plsflow.prediction.model_file import load

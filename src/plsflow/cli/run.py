@@ -35,8 +35,10 @@ class _PassingOn(click.Command):
 @click.argument("source", type=PATH, metavar="DATA|CONFIG.yaml")
 @reading_options
 @click.option("--out", type=PATH, metavar="DIR", help="The folder for results. [default: results]")
-@click.option("--cores", type=click.IntRange(min=1), metavar="N", help="[default: all]")
-@click.option("--profile", metavar="NAME", help="`slurm`, or a Snakemake profile of your own.")
+@click.option(
+    "--cores", type=click.IntRange(min=1), metavar="N", help="The most cores to use. [default: all]"
+)
+@click.option("--profile", metavar="NAME", help="For a cluster: slurm, or a Snakemake profile.")
 def run(
     source: Path, out: Path | None, cores: int | None, profile: str | None, **flags: Any
 ) -> None:

@@ -7,7 +7,7 @@ import click
 from plsflow.cli.options import PATH, response_file_option, setting_keys, settings_option
 
 
-@click.command(short_help="Carry a model to another instrument.")
+@click.command(short_help="Adapt a model to another instrument.")
 @click.argument("model", type=PATH, metavar="MODEL.nc")
 @click.argument("standards", type=PATH)
 @click.option(
@@ -29,7 +29,7 @@ def transfer(
 ) -> None:
     """Correct a model for the instrument on which STANDARDS, about ten samples, were measured.
 
-    That takes their lab values, or their spectra on the first instrument. Each kind of correction
+    This needs their lab values, or their spectra on the first instrument. Each kind of correction
     is judged by leaving out one standard at a time.
     """
     import plsflow

@@ -13,7 +13,7 @@ from plsflow.results.response import ResponseResults
 
 _HEADING = """\
 # The recipes, methods and counts that this run chose. `plsflow run chosen.yaml` fits them again.
-# With no search to allow for, that run's cross-validated error is flattered: quote this run's.
+# Quote the error of the original run, because only that one allows for the search.
 """
 _SEARCH = ("recipes", "methods", "components", "max_components", "log", "average")
 

@@ -19,8 +19,8 @@ from plsflow.validation.merit import RegressionMerit
 
 _MOST_NAMED = 500
 _RULES = {
-    "penalised": "the candidate with the lowest cross-validated error, after a small charge for"
-    " each component",
+    "penalised": "the candidate with the lowest cross-validated error, after a small penalty for"
+    " each component, and for any narrow spectral range or logarithm of the response",
     "simplest": "the simplest candidate that was not measurably worse than the best",
     "minimum": "the candidate with the lowest cross-validated error",
     "onesigma": "the fewest components within one standard error of the lowest error",
@@ -187,7 +187,7 @@ def _procedure(results: Results) -> list[str]:
         sentences.append(
             f"A weighted average of {kinds} models was also made. The weights were in proportion"
             " to s to the power of -0.4 √n, where s is a model's cross-validated RMSE times its"
-            " mean absolute error, and n the number of independent samples."
+            " mean absolute error, and n the number of independent samples, up to 300."
         )
     if any(response.classes for response in responses):
         sentences.append(

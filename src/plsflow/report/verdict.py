@@ -110,7 +110,7 @@ def _against_chance(p: float | None) -> str:
     if p is None:
         return "It was not tested against chance"
     if p > SIGNIFICANCE:
-        return f"It beats every shuffle, though too few to rule out chance ({_p(p)})"
+        return f"It beats every permutation, but there are too few to rule out chance ({_p(p)})"
     return f"It beats chance ({_p(p)})"
 
 
@@ -120,6 +120,6 @@ def _shortfall(response: ResponseResults, p: float | None) -> str:
         return f"{advice}: the data do not beat chance ({_p(p)})."
     although = "" if p is None else f", although the data beat chance ({_p(p)})"
     if response.model.is_constant:
-        return f"{advice}: the rule of choice preferred no candidate to a constant{although}."
+        return f"{advice}: no model was clearly better than a constant{although}."
     baseline = "guessing" if response.classes else "the mean"
     return f"{advice}: on held-out samples it does no better than {baseline}{although}."

@@ -22,6 +22,8 @@ _STEPS = {
     "impute": "imputation",
     "interpolate": "interpolation of gaps",
     "log": "a logarithm",
+    "floored_log": "a logarithm",
+    "pqn": "probabilistic quotient normalisation",
     "absorbance": "conversion to absorbance",
     "normalise": "normalisation",
     "detrend": "detrending",

@@ -36,8 +36,8 @@ _ADVICE: dict[str, tuple[Action, str]] = {
     ),
     "slope": (
         "transfer",
-        "A new slope and bias would mend the predictions. `plsflow transfer` finds them, with these"
-        " samples as its standards.",
+        "A new slope and bias would correct the predictions. `plsflow transfer` finds them, with"
+        " these samples as its standards.",
     ),
     "instrument": (
         "transfer",
@@ -47,7 +47,7 @@ _ADVICE: dict[str, tuple[Action, str]] = {
     ),
     "scatter": (
         "recalibration",
-        "The errors are too large, and no slope or bias would mend them. Add these samples to"
+        "The errors are too large, and no slope or bias would correct them. Add these samples to"
         " `file`, and run again.",
     ),
 }

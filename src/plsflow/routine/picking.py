@@ -33,7 +33,7 @@ _FEWEST_FOR_SNV = 15
 _NOISE = 0.1
 _FAULTS = {
     "dead": "a dead scan",
-    "cell": "a wild value",
+    "cell": "an impossible value",
     "noise": "a noisy scan",
     "scale": "out of scale",
 }

@@ -52,8 +52,8 @@ class Partitioner:
                 )
             if len(np.unique(self.units * self.folds + self.given)) > count:
                 self.notes.append(
-                    "The fold column parts samples that share an id or a group, or are"
-                    " replicates, which can flatter the errors."
+                    "The fold column separates samples that share an id or a group, or are"
+                    " replicates, which can make the errors optimistic."
                 )
         elif scheme == "loo" or (scheme == "group" and not folds):
             self.folds = count

@@ -123,7 +123,7 @@ def flagged_spectra(view: View, rows: Values, ax: Axes) -> Axes:
         some = slice(None, None, -(-len(x) // 25))
         hover(ax, x[some], spectrum[index][some], [name] * len(x[some]), np.full(len(x[some]), row))
     title = "Flagged spectra" + f", the worst {len(shown)}" * (len(shown) < len(rows))
-    caption = "Spectra with a high T² or Q, as read. The band spans a spread of training spectra."
+    caption = "Spectra with a high T² or Q, as read. The band is the range of other spectra."
     quantity = view.options.signal_label or "Value as read"
     return finish(ax, title, caption, layout.span(ax), quantity, lines[:most_named])
 

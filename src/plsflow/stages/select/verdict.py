@@ -58,7 +58,7 @@ def judge(
         faults["weak"] = weakness
     if not performance.nested:
         attention.append(
-            "Nested validation is off, so the error is flattered by the choice of model."
+            "Nested validation is off, so the error is optimistic: it also chose the model."
         )
     if outside := int(np.count_nonzero(predictions.doubts[samples.test])):
         attention.append(outside_the_domain(outside, int(samples.test.sum()), "test sample"))
@@ -77,8 +77,8 @@ def fit_warnings(still_falling: bool, flagged: Mask) -> list[str]:
     if flagged.any():
         sentences.append(
             f"{flagged.sum():,} of {len(flagged):,} training samples"
-            f" {'exceeds' if flagged.sum() == 1 else 'exceed'} a 99% limit, where chance alone"
-            " would flag about 3%. They stay in the model."
+            f" {'exceeds' if flagged.sum() == 1 else 'exceed'} a 99% limit of T2, Q or the"
+            " residual, where chance alone would flag about 3%. They stay in the model."
         )
     return sentences
 
