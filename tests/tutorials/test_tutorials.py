@@ -29,7 +29,7 @@ def follow(title, folder):
             )
             assert done.returncode == 0, done.stderr.decode()
         else:
-            name = re.findall(r"Save this as `(.+?)`", text[: block.start()])[-1]
+            name = re.findall(r"Save\s+this\s+as\s+`(.+?)`", text[: block.start()])[-1]
             (folder / name).write_text(body)
     mentioned = re.findall(r"`([\w/]+\.(?:csv|html|yaml))`", text)
     assert [name for name in mentioned if not (folder / name).is_file()] == []
@@ -39,7 +39,8 @@ def follow(title, folder):
 
 
 def stated(title, pattern):
-    return float(re.search(pattern.replace("#", r"([\d.]*\d)"), SECTIONS[title]).group(1))
+    text = " ".join(SECTIONS[title].split())
+    return float(re.search(pattern.replace("#", r"([\d.]*\d)"), text).group(1))
 
 
 def test_the_nir_tutorial_gives_the_errors_that_it_states(tmp_path):
