@@ -168,7 +168,7 @@ def test_group_names_a_part_of_the_id(write, pattern, groups):
 def test_independence_and_the_reasons_for_exclusion_are_recorded(table):
     data = read(table({}), group=False, exclude={"s3": "spilled", "s4": None})
     assert facts(data)["independent"] and facts(data)["excluded"] == {"s3": "spilled", "s4": ""}
-    assert data.sizes["sample"] == COUNT - 2 and '"s3" (spilled), "s4"' in notes(data)[0]
+    assert data.sizes["sample"] == COUNT - 2 and '"s3" ("spilled"), "s4"' in notes(data)[0]
     assert facts(read(table({}), exclude=["s3"]))["excluded"] == {"s3": ""}
 
 

@@ -107,6 +107,26 @@ def test_the_copied_lines_leave_the_samples_out_of_a_rerun(opened, tmp_path):
     assert rerun.summary["samples"]["train"] == 57
 
 
+def test_the_copied_lines_can_leave_a_sample_out_of_one_response(opened, tmp_path):
+    frame = linear_table(list("abc"), rows=60)
+    frame['z: "1"'] = frame["y"] + frame["c"]
+    frame.loc[3, "y"] += 0.8
+    responses = ["y", 'z: "1"']
+    dataset = {"responses": responses, "exclude": {"s3": {responses[1]: "old"}, "s9": ["y"]}}
+    page = opened(analysed(tmp_path, frame, dataset, methods="mlr", average=False, screen=False))
+    page.locator("#response-1 .unusual").get_by_role("button", name="s3", exact=True).click()
+    only = page.get_by_role("group", name="Only for")
+    assert only.get_by_label(responses[1]).is_checked() and page.locator("#leave-out").is_checked()
+    only.get_by_label(responses[1]).uncheck()
+    assert "s3" not in page.locator("textarea").input_value()
+    page.locator("#reason").fill("mistyped")
+    only.get_by_label("y", exact=True).check()
+    keys = yaml.safe_load(page.locator("textarea").input_value())
+    rerun = plsflow.calibrate(tmp_path / "data.csv", responses=responses, **keys, methods="mlr")
+    left_out = rerun.predictions.query("set == 'excluded'")[["sample", "response", "status"]]
+    assert left_out.to_numpy().tolist() == [["s3", "y", "mistyped"], ["s9", "y", ""]]
+
+
 def test_the_keyboard_walks_a_figures_points_and_selects_one(opened, typed):
     page = opened(typed)
     figure = page.get_by_role("img", name="Predicted against reference", exact=True)

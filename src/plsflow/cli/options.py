@@ -43,7 +43,13 @@ def reading_options(command: _Command) -> _Command:
         click.option(
             "--ignore", multiple=True, metavar="COLUMN", help="A column that is not a predictor."
         ),
-        click.option("--exclude", multiple=True, metavar="ID", help="A sample to leave out."),
+        click.option(
+            "--exclude",
+            multiple=True,
+            metavar="ID",
+            help="A sample to leave out, or as ID:RESPONSE only that value. With reasons: "
+            "'{a17: spilled, a40: {fat: mistyped}}'.",
+        ),
         click.option(
             "--group",
             metavar="COLUMN",
@@ -68,7 +74,21 @@ def dataset_keys(settings: Sequence[str], test: str | None, **flags: Any) -> dic
     if test:
         column, value = _halves(test, "--test", "set=test")
         keys["test"] = {"column": column, "value": value}
+    if "exclude" in keys:
+        keys["exclude"] = [_exclusion(text, keys.get("responses", ())) for text in keys["exclude"]]
     return keys | setting_keys(settings)
+
+
+def _exclusion(text: str, responses: Sequence[str]) -> Any:
+    """An id may hold colons itself, so only a response's name after one has a meaning."""
+    from plsflow.config.text import parse_yaml
+
+    if text.startswith("{") and ": " in text:
+        return parse_yaml(text, "--exclude")
+    for response in sorted(responses, key=len, reverse=True):
+        if text.casefold().endswith(f":{response.casefold()}"):
+            return {text[: -len(response) - 1]: [response]}
+    return text
 
 
 def setting_keys(settings: Sequence[str]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from plsflow.errors import InputError, counted, listing, suggestion
+from plsflow.errors import InputError, counted, listing
 from plsflow.metadata import annotate, attributes
 from plsflow.readers import labels, limits
 from plsflow.readers.formats import opening
@@ -15,6 +15,7 @@ from plsflow.readers.layout.ids import unique_names
 from plsflow.readers.notation import Floats, folded, name_words
 from plsflow.readers.options import TIME_OF_COURSES, ReadOptions
 from plsflow.readers.roles import combining, joining, several_files
+from plsflow.readers.roles.exclusions import Exclusion, check_exclusions, exclusion_notes
 from plsflow.readers.roles.lab import load_lab, named_columns
 from plsflow.readers.roles.samples import Samples, read_samples, with_ids
 from plsflow.readers.roles.times import without_gaps
@@ -58,10 +59,29 @@ def build(options: ReadOptions) -> xr.Dataset:
         samples.notes += lab.notes + joining.unused(lab, samples.lab_rows)
     _check_samples(samples, options)
     dataset = annotate(assemble(samples), excluded=options.exclude, **stacking)
+    if samples.excluded:
+        dataset = _with_exclusions(dataset, samples.excluded)
     if options.group is False:
         dataset = annotate(dataset, independent=True)
     # A dataset that plsflow saved still tells how its original file was understood.
     return dataset.assign_attrs(saved) if untouched else dataset
+
+
+def _with_exclusions(dataset: xr.Dataset, excluded: list[Exclusion]) -> xr.Dataset:
+    """`excluded_X` has the predictors of those `exclusions` that are not among the samples."""
+    names, ids = dataset["sample"].values, np.array([own.names[0] for own in excluded], object)
+    told = [
+        {
+            "sample": name if own.row is None else str(names[own.row]),
+            "stays": own.row is not None,
+            "reasons": own.reasons,
+            "references": own.references,
+        }
+        for own, name in zip(excluded, unique_names(ids), strict=True)
+    ]
+    if apart := [own.predictors for own in excluded if own.predictors is not None]:
+        dataset = dataset.assign(excluded_X=(("excluded", "variable"), np.array(apart)))
+    return annotate(dataset, exclusions=told)
 
 
 def _load(options: ReadOptions, lab: Table | None) -> Table:
@@ -171,14 +191,8 @@ def _check_samples(samples: Samples, options: ReadOptions) -> None:
         raise InputError(
             f'{file}: the variable "{variables[again.argmax()]}" is repeated. Keep one.'
         )
-    for name in options.exclude:
-        if name not in samples.excluded:
-            known = suggestion(name, samples.ids[:10_000])
-            raise InputError(f'{file}: no sample has the id "{name}" in `exclude`. {known}')
-    if options.exclude:
-        told = [f'"{name}"' + (f" ({why})" if why else "") for name, why in options.exclude.items()]
-        more = f" and {len(told) - 50:,} more" if len(told) > 50 else ""
-        samples.notes.append(f"Left out by `exclude`: {', '.join(told[:50])}{more}.")
+    check_exclusions(file, options, samples.excluded, samples.ids)
+    samples.notes += exclusion_notes(options)
     for name, values in samples.responses.items():
         if values.dtype != object and _only_zero_and_one(values):
             samples.notes.append(

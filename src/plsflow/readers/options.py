@@ -29,21 +29,30 @@ def _never_true(given: object) -> object:
 _ColumnOrFalse = Annotated[str | Literal[False] | None, BeforeValidator(_never_true)]
 
 
-def _with_reasons(given: object) -> object:
-    """One id, a list of ids or a mapping, as a mapping from each id to its reason."""
-    reasons: dict[object, object] = {}
+def _with_reasons(given: object) -> dict[object, Any]:
+    """One id, a list of ids or a mapping, as a mapping from each id to its reason.
+
+    In place of a reason there may be responses, given in the same ways.
+    """
+    reasons: dict[object, Any] = {}
     for entry in given if isinstance(given, list | tuple) else [given]:
         if isinstance(entry, list):
             raise ValueError("list the ids, as in [a17, a40], or write {a17: spilled}.")
-        reasons |= entry if isinstance(entry, dict) else {entry: ""}
-    return {name: reason or "" for name, reason in reasons.items()}
+        for name, reason in entry.items() if isinstance(entry, dict) else [(entry, "")]:
+            earlier = reasons.get(name, {})
+            if not (reason and isinstance(reason, dict | list | tuple)):
+                reasons[name] = reason or ""
+            elif isinstance(earlier, dict):
+                reasons[name] = earlier | _with_reasons(reason)
+    return reasons
 
 
+_Reason = str | list[str] | dict[str, str | None] | None
 _Reasons = Annotated[
-    dict[str, str],
+    dict[str, str | dict[str, str]],
     BeforeValidator(
         _with_reasons,
-        json_schema_input_type=str | list[str | dict[str, str | None]] | dict[str, str | None],
+        json_schema_input_type=str | list[str | dict[str, _Reason]] | dict[str, _Reason],
     ),
 ]
 
@@ -203,7 +212,7 @@ class ReadOptions(Source):
     test: HeldOut | None = None
     """The test set, which takes no part in fitting or choosing the model."""
     exclude: _Reasons = Field(default={})
-    """Samples to leave out: a list of ids, or each id with its reason."""
+    """Samples to leave out: ids, `{id: reason}`, or for one response `{id: {fat: reason}}`."""
     blocks: dict[str, SourceOrPath] = Field(default={})
     """More predictor files by name, joined by sample id: each a path, or `file` and its layout."""
 
@@ -254,6 +263,10 @@ class ReadOptions(Source):
             for source in self.more_files
         )
         return [self, *(self.model_copy(update={"skip_rows": None} | own) for own in changes)]
+
+    def wholly_excluded(self) -> set[str]:
+        """The ids that are left out of every response."""
+        return {name for name, reason in self.exclude.items() if isinstance(reason, str)}
 
     def named_paths(self) -> list[Path]:
         """The files, folders and globs as the options give them."""

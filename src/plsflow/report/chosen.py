@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from plsflow.methods import every_method
+from plsflow.readers.notation import folded
 from plsflow.results import Results
 from plsflow.results.response import ResponseResults
 
@@ -30,7 +31,9 @@ def write_chosen(
     for own in (own for own in results.responses if not own.model.is_constant):
         alike.setdefault((own.model.steps, own.model.method), []).append(own)
     datasets = {
-        name if len(alike) == 1 else f"{name}-{group[0].name}": reading | _fixed(group, results)
+        name if len(alike) == 1 else f"{name}-{group[0].name}": _narrowed(
+            reading | _fixed(group, results)
+        )
         for group in alike.values()
     }
     if not results.responses:
@@ -60,6 +63,17 @@ def _fixed(group: list[ResponseResults], results: Results) -> dict[str, Any]:
         "log": [own.name for own in group if own.model.log],
     }
     return {key: value for key, value in keys.items() if value}
+
+
+def _narrowed(dataset: dict[str, Any]) -> dict[str, Any]:
+    """Without the exclusions for responses that the dataset no longer has."""
+    responses, kept = set(map(folded, dataset["responses"])), {}
+    for name, reason in dataset.pop("exclude", {}).items():
+        if isinstance(reason, dict):
+            reason = {own: why for own, why in reason.items() if folded(own) in responses}
+        if reason != {}:
+            kept[name] = reason
+    return dataset | ({"exclude": kept} if kept else {})
 
 
 def _rebased(value: Any, base: Path, home: Path) -> Any:

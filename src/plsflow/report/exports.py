@@ -55,12 +55,13 @@ def write_tables(results: Results, folder: Path) -> None:
     responses = results.responses
     names = [text for response in responses for text in (response.name, *response.classes)]
     variables: list[Iterable[Any]] = [names, results.data.axis.labels]
-    excluded = results.checks.excluded
+    excluded = [own.excluded for own in responses if own.excluded]
+    typed = [texts for own in excluded for texts in (own.samples, own.reasons, own.reference)]
     write_csv(
         folder / "predictions.csv",
         _prediction_header(results),
         _predictions(results),
-        [names, results.samples, excluded, excluded.values()],
+        [names, results.samples, *typed],
     )
     write_csv(
         folder / "coefficients.csv",
@@ -117,22 +118,51 @@ def _prediction_header(results: Results) -> list[str]:
 
 def _predictions(results: Results) -> Iterator[Block]:
     for response in results.responses:
-        names = np.array([*response.classes, np.nan], dtype=object)
-        columns = vars(response.predictions)
+        columns, excluded = vars(response.predictions), _excluded(response)
         if (unit := results.checks.unit) is not None:
             columns = columns | {"kept_together": pd.Series(unit + 1).astype("Int64").array}
         if (average := response.average) and (held_out := average.predictions.held_out) is not None:
             unseen = np.where(np.isnan(held_out), average.predictions.predicted, held_out)
             columns = columns | {"average": unseen}
+        staying = excluded[excluded["stays"]].set_index("sample")
         for block in _sample_blocks(results, response.space.diagnostics, columns):
-            for coded in block.keys() & _OUTCOMES if response.classes else ():
-                block[coded] = names[np.nan_to_num(block[coded], nan=-1).astype(int)]
             doubts = block.pop("doubts")
-            judged = {"in_domain": doubts == 0, "status": in_words(doubts)}
-            yield block | judged | {"response": response.name}
-        if excluded := results.checks.excluded:
-            ids, reasons = np.array(list(excluded.items()), object).T
-            yield {"sample": ids, "response": response.name, "set": "excluded", "status": reasons}
+            block = _with_class_names(block, response, _OUTCOMES)
+            block |= {"in_domain": doubts == 0, "status": in_words(doubts)}
+            if len(staying):
+                places = staying.index.get_indexer(block["sample"])
+                for name in ("set", "reference", "status"):
+                    block[name] = np.where(
+                        places < 0, block[name], staying[name].to_numpy()[places]
+                    )
+            yield block | {"response": response.name}
+        if len(apart := excluded[~excluded["stays"]]):
+            block = {str(name): column.to_numpy() for name, column in apart.items()}
+            block["in_domain"] = apart["in_domain"].astype("boolean").array
+            if "average" not in columns:
+                del block["average"]
+            block = _with_class_names(block, response, ("predicted", "average"))
+            yield block | {"response": response.name}
+
+
+def _excluded(response: ResponseResults) -> pd.DataFrame:
+    """The response's excluded rows, under the table's headings."""
+    if response.excluded is None:
+        return pd.DataFrame({"sample": [], "stays": np.empty(0, bool)})
+    rows = pd.DataFrame(vars(response.excluded)).assign(set="excluded")
+    reference = rows["reference"].where(rows["reference"] != "")
+    rows["reference"] = reference if response.classes else pd.to_numeric(reference, errors="coerce")
+    return rows.rename(columns={"samples": "sample", "reasons": "status"})
+
+
+def _with_class_names(
+    block: Block, response: ResponseResults, coded: Sequence[str]
+) -> dict[str, Any]:
+    names = np.array([*response.classes, np.nan], dtype=object)
+    return dict(block) | {
+        name: names[np.nan_to_num(block[name], nan=-1).astype(int)]
+        for name in (block.keys() & coded if response.classes else ())
+    }
 
 
 def equation_terms(response: ResponseResults) -> tuple[Values, Values]:

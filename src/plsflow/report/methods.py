@@ -17,6 +17,7 @@ from plsflow.results import Results
 from plsflow.results.response import CandidateResults, ResponseResults
 from plsflow.validation.merit import RegressionMerit
 
+_NO_REASON = "no reason given"
 _MOST_NAMED = 500
 _RULES = {
     "penalised": "the candidate with the lowest cross-validated error, after a small penalty for"
@@ -100,14 +101,29 @@ def kept_together(results: Results) -> list[str]:
     return [listing(as_text(results.samples[own.index]), 40) for _, own in sets]
 
 
-def _checks(results: Results) -> list[str]:
-    checks, sentences = results.checks, []
-    if excluded := checks.excluded:
-        reasons = [f'"{name}" ({why or "no reason given"})' for name, why in excluded.items()]
+def _exclusions(excluded: Mapping[str, str | dict[str, str]]) -> list[str]:
+    samples, values = [], []
+    for name, reason in excluded.items():
+        if isinstance(reason, str):
+            samples.append(f'"{name}" ({reason or _NO_REASON})')
+        else:
+            values += [f'{own} of "{name}" ({why or _NO_REASON})' for own, why in reason.items()]
+    sentences = []
+    if samples:
         sentences.append(
-            f"Beforehand, {counted(len(excluded), 'further sample was', 'further samples were')}"
-            f" excluded by the analyst: {listed(reasons)}."
+            f"Beforehand, {counted(len(samples), 'further sample was', 'further samples were')}"
+            f" excluded by the analyst: {listed(samples)}."
         )
+    if values:
+        sentences.append(
+            f"The analyst excluded {counted(len(values), 'reference value')}, treated as missing"
+            f" for that response alone: {listed(values)}."
+        )
+    return sentences
+
+
+def _checks(results: Results) -> list[str]:
+    checks, sentences = results.checks, _exclusions(results.checks.excluded)
     if checks.within:
         sentences.append(
             f"For a within-subject (multilevel) analysis, the {checks.within} were first centred on"

@@ -6,7 +6,7 @@ from typing import Any
 from plsflow.errors import counted
 from plsflow.report import wording
 
-_FILTERS = ("fraction", "number", "p_value", "percent", "steps_in_words")
+_FILTERS = ("code_apart", "fraction", "number", "p_value", "percent", "steps_in_words")
 
 
 def render(template: str, path: Path, **values: Any) -> None:

@@ -34,7 +34,10 @@ def sample_details(parts: Mapping[str, View], drawn: Mapping[str, Iterable[int]]
         "responses": [
             _outcomes(view, shown[name]) for name, view in parts.items() if view.response
         ],
-        "excluded": list(results.checks.excluded.items()),
+        "excluded": [
+            (name, reason if isinstance(reason, str) else list(reason.items()))
+            for name, reason in results.checks.excluded.items()
+        ],
         **_predictors(data),
     }
 

@@ -1,6 +1,7 @@
 """Numbers and names as a reader wants them."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -9,6 +10,8 @@ if TYPE_CHECKING:
     from plsflow.preprocessing.chain import Chain
 
 ABSENT = "\N{EN DASH}"
+# Messages put options between backticks, and users' names between quotation marks.
+_QUOTED_OR_CODE = re.compile(r'("[^"]*")|`((?:"[^"]*"|[^`"])+)`')
 
 _STEPS = {
     "savgol": "Savitzky-Golay filtering",
@@ -81,6 +84,12 @@ def steps_in_words(chain: "Chain") -> str:
     """As in "detrending (order 2) and SNV"."""
     shown = (step.shown() for step in chain.steps)
     return listed([titled(_STEPS.get(name, name), settings) for name, settings in shown])
+
+
+def code_apart(message: str) -> list[tuple[str, bool]]:
+    """A message in parts, each with whether it is code."""
+    parts = enumerate(_QUOTED_OR_CODE.split(message))
+    return [(part, place % 3 == 2) for place, part in parts if part]
 
 
 def printable(text: str) -> str:

@@ -72,7 +72,8 @@ class Checks(Record):
     `gross_errors` counts the training rows with one, and is None if they were not screened.
     `set_aside` marks them. `drifting` names the responses whose neighbours in time resemble each
     other. `unit` numbers each training row's set, if there are any. `excluded` gives the reason for
-    each id that the config left out. `within` says what was centred on each subject's mean.
+    each id that the config left out, or one for each response that it was left out of. `within`
+    says what was centred on each subject's mean.
     """
 
     units: int
@@ -81,7 +82,7 @@ class Checks(Record):
     drifting: list[str]
     set_aside: SampleMask
     unit: PerSample | None
-    excluded: dict[str, str]
+    excluded: dict[str, str | dict[str, str]]
     within: str | None = None
 
 

@@ -10,6 +10,7 @@ from plsflow.preprocessing.chain import Chain
 from plsflow.records import Dims, PerVariable, Record
 from plsflow.results.average import AverageResults
 from plsflow.results.equation import BlockShares, Components, Equation, Opls
+from plsflow.results.excluded import Excluded
 from plsflow.results.predictions import FileMerit, Performance, Predictions
 from plsflow.results.space import SpaceView
 from plsflow.solvers.arrays import Array, Index, Mask
@@ -118,3 +119,4 @@ class ResponseResults(Record):
     opls: Opls | None
     blocks: BlockShares | None
     average: AverageResults | None = None
+    excluded: Excluded | None = None

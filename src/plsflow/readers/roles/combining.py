@@ -8,9 +8,11 @@ import numpy as np
 from plsflow.errors import InputError, counted, listing
 from plsflow.labels import Labels
 from plsflow.readers.formats import opening
+from plsflow.readers.id_matching import best_match
 from plsflow.readers.notation import folded
-from plsflow.readers.options import GROUP_MARK, HeldOut, ReadOptions
+from plsflow.readers.options import GROUP_MARK, HeldOut, ReadOptions, Source
 from plsflow.readers.roles import joining
+from plsflow.readers.roles.exclusions import Exclusion, predictors_like
 from plsflow.readers.roles.factors import Outcomes
 from plsflow.readers.roles.lab import load_joined, named_columns
 from plsflow.readers.roles.predictors import read_predictors
@@ -53,6 +55,12 @@ def with_test_file(
     }
     roles["test"] = np.repeat([False, True], [len(train.ids), len(held.ids)])
     parts = [train.matrix.in_memory(train.file), held.matrix.in_memory(held.file)[:, columns]]
+    excluded = [
+        replace(own, row=own.row + len(train.ids))
+        if own.row is not None
+        else replace(own, predictors=np.asarray(own.predictors)[columns])
+        for own in held.excluded
+    ]
     return replace(
         train,
         ids=np.r_[train.ids, held.ids],
@@ -61,7 +69,7 @@ def with_test_file(
         roles=roles,
         layout=[*train.layout, ["Test file", f"{held.file}, {counted(len(held.ids), 'sample')}"]],
         notes=notes,
-        excluded=train.excluded | held.excluded,
+        excluded=train.excluded + excluded,
         lab_rows=np.r_[train.lab_rows, held.lab_rows],
         facts=stacked_facts([train.facts, held.facts], [len(train.ids), len(held.ids)]),
         times=_stacked_times(train, held),
@@ -102,7 +110,7 @@ def _read_test_file(
     labelled = {key: name for key, name in labelled.items() if name and GROUP_MARK not in name}
     absent = [key for key, name in labelled.items() if name and not table.found([name])]
     options = options.model_copy(update=dict.fromkeys(absent))
-    first = len(train.ids) + len(train.excluded) + 1
+    first = len(train.ids) + sum(own.row is None for own in train.excluded) + 1
     return read_samples(table, options, lab, variables, first_number=first)
 
 
@@ -110,7 +118,7 @@ def with_blocks(samples: Samples, options: ReadOptions, models: Mapping[str, Lab
     """The samples' own predictors and each block's side by side, labelled block:variable."""
     blocks = {options.file.stem: samples.matrix} if len(samples.matrix.labels) else {}
     layout, notes, facts = list(samples.layout), list(samples.notes), samples.facts
-    faults = samples.faults
+    faults, excluded = samples.faults, samples.excluded
     for name, source in options.blocks.items():
         if name in blocks:
             raise InputError(f'`blocks`: "{name}" names the block in `file`. Choose another name.')
@@ -118,8 +126,9 @@ def with_blocks(samples: Samples, options: ReadOptions, models: Mapping[str, Lab
         expected = Expected(
             named_columns(options), models.get(name), ids=ids, tolerant=bool(models)
         )
-        table, taken = load_joined(source, options, expected)
-        table = table.take(np.flatnonzero(~np.isin(table.ids_or_numbers(), [*options.exclude])))
+        whole, taken = load_joined(source, options, expected)
+        dropped = np.isin(whole.ids_or_numbers(), [*options.wholly_excluded()])
+        table = whole.take(np.flatnonzero(~dropped))
         rows, how, remarks = joining.pair(
             samples.file, ids, len(samples.ids), table, range(len(table.names))
         )
@@ -136,12 +145,40 @@ def with_blocks(samples: Samples, options: ReadOptions, models: Mapping[str, Lab
                 faults, np.where(rows < 0, f"{table.file} has no row for it", "").astype(object)
             )
         blocks[name] = replace(matrix, values=values)
+        excluded = _with_block(excluded, matrix, whole, source, taken | {*found.unused})
         layout += [[f"Block {name}", f"{table.file}, joined {how}"]]
         layout += [[f"Block {name}: {label.lower()}", text] for label, text in found.layout]
         notes += table.notes + remarks + found.notes
         notes += joining.without_row(table, samples.ids, rows) + joining.unused(table, rows)
     matrix = _side_by_side(samples.file, blocks)
-    return replace(samples, matrix=matrix, layout=layout, notes=notes, facts=facts, faults=faults)
+    return replace(
+        samples,
+        matrix=matrix,
+        layout=layout,
+        notes=notes,
+        facts=facts,
+        faults=faults,
+        excluded=excluded,
+    )
+
+
+def _with_block(
+    excluded: list[Exclusion], block: Matrix, table: Table, source: Source, others: set[int]
+) -> list[Exclusion]:
+    """The excluded rows with one more block of predictors, or all NaN if they lack any block."""
+    if not excluded:
+        return []
+    names = np.array([own.names[0] for own in excluded], object)
+    rows = best_match(names, table.ids_or_numbers(), False).rows
+    longer = []
+    for own, more in zip(
+        excluded, predictors_like(block, table, rows, source, others), strict=True
+    ):
+        if own.predictors is not None:
+            lacking = any(part.size and np.isnan(part).all() for part in (own.predictors, more))
+            own = replace(own, predictors=np.where(lacking, np.nan, np.r_[own.predictors, more]))
+        longer.append(own)
+    return longer
 
 
 def _side_by_side(file: str, blocks: dict[str, Matrix]) -> Matrix:

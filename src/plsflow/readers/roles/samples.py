@@ -1,20 +1,26 @@
 """One file's samples: their ids, predictors, responses and labels."""
 
-from collections.abc import Set
-from dataclasses import dataclass, field
+from collections.abc import Collection, Set
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import or_
 
 import numpy as np
 
 from plsflow.errors import InputError
-from plsflow.labels import Labels
+from plsflow.labels import Labels, spell
 from plsflow.readers import labels
 from plsflow.readers.labels import Response
 from plsflow.readers.layout.ids import identified
 from plsflow.readers.notation import Indices, Texts, folded
 from plsflow.readers.options import GROUP_MARK, ReadOptions
 from plsflow.readers.roles import joining
+from plsflow.readers.roles.exclusions import (
+    Exclusion,
+    excluded_rows,
+    predictors_like,
+    reasons_by_response,
+)
 from plsflow.readers.roles.factors import Outcomes, factors_among
 from plsflow.readers.roles.lab import role_columns
 from plsflow.readers.roles.predictors import read_predictors
@@ -37,7 +43,7 @@ class Samples:
     roles: dict[str, Labels]
     layout: list[list[str]]
     notes: list[str]
-    excluded: set[str] = field(default_factory=set)
+    excluded: list[Exclusion] = field(default_factory=list)
     lab_rows: Indices = field(default_factory=lambda: np.empty(0, np.intp))
     facts: SampleFacts = field(default_factory=SampleFacts)
     times: Times | None = None
@@ -73,21 +79,30 @@ def read_samples(
             # Scans of one sample take its lab id, so that they stay in one fold.
             ids = np.where(lab_rows >= 0, lab.ids[lab_rows], ids)
 
-    # Excluded rows go first, so that a fault in one of them does not stop the reading.
-    dropped = {name: (ids == name) | (own_ids == name) for name in options.exclude}
-    kept = np.flatnonzero(~np.any([np.zeros(len(ids), bool), *dropped.values()], axis=0))
+    # Excluded rows and cells go first, so that a fault in one of them does not stop the reading.
+    named, wholly = excluded_rows(options, ids, own_ids), options.wholly_excluded()
+    dropped = np.array([row for row in named if wholly.intersection(named[row])], np.intp)
+    kept = np.delete(np.arange(len(ids)), dropped)
     if not len(kept):
         raise InputError(f"{table.file}: `exclude` leaves no samples. Shorten the list.")
+    every_row = _Columns(table, lab, lab_rows, ids)
     table, ids = table.take(kept), ids[as_run(kept)]
     columns = _Columns(table, lab, lab_rows[kept], ids)
     if lab is not None:
         notes += joining.without_row(lab, ids, lab_rows[kept])
 
-    values, marks = columns.responses(options, strict), columns.roles(options)
+    excluded = {row: every_row.exclusion(row, named[row], options) for row in named}
+    for row in excluded.keys() - dropped.tolist():
+        excluded[row] = replace(excluded[row], row=int(kept.searchsorted(row)))
+    values, marks = columns.responses(options, strict, excluded.values()), columns.roles(options)
     if options.group and GROUP_MARK in options.group:
         marks["group"] = labels.id_parts(table.file, own_ids[kept], options.group)
     taken = (responses | roles | id_column) - needed
     predictors = read_predictors(table, options, taken, model, Outcomes(values, marks.get("test")))
+    unused = taken | {*predictors.unused}
+    apart = predictors_like(predictors.matrix, every_row.own, dropped, options, unused)
+    for row, own in zip(dropped.tolist(), apart, strict=True):
+        excluded[row] = replace(excluded[row], predictors=own)
     spare = [(table, _spare_columns(table, {*predictors.unused, *roles} - responses))]
     if lab is not None:
         others = {*range(len(lab.names))} - lab.found(options.responses)
@@ -101,7 +116,7 @@ def read_samples(
         marks,
         layout + predictors.layout,
         notes + predictors.notes,
-        excluded={name for name, rows in dropped.items() if rows.any()},
+        excluded=list(excluded.values()),
         lab_rows=lab_rows,
         facts=reduce(or_, (facts_in(*some) for some in spare)),
         faults=all_faults(table.faults, predictors.faults),
@@ -162,7 +177,22 @@ class _Columns:
     lab_rows: Indices
     ids: Texts
 
-    def responses(self, options: ReadOptions, strict: bool) -> dict[str, Response]:
+    def exclusion(self, row: int, names: list[str], options: ReadOptions) -> Exclusion:
+        reasons = reasons_by_response(options, names)
+        return Exclusion(names, reasons, {name: self._response_cell(row, name) for name in reasons})
+
+    def _response_cell(self, row: int, name: str) -> str:
+        table = self._table_with(name, "responses")
+        row = row if table is self.own else self.lab_rows[row]
+        if (column := table.find(name)) is None or row < 0:
+            return ""
+        if table.words[row, column]:
+            return str(table.text(column)[row])
+        return spell(table.numbers[row, column])
+
+    def responses(
+        self, options: ReadOptions, strict: bool, excluded: Collection[Exclusion]
+    ) -> dict[str, Response]:
         declared = set(map(folded, options.classes))
         found: dict[str, Response] = {}
         for name in options.responses:
@@ -170,6 +200,11 @@ class _Columns:
             if not strict and all(table.find(name) is None for table in tables):
                 continue
             table, column, rows = self._locate(name, "responses")
+            if blank := [
+                own.row for own in excluded if own.row is not None and name in own.reasons
+            ]:
+                others = np.flatnonzero(~np.isin(rows, blank))
+                table, rows = table.take(others), rows[others]
             values = labels.response_of(table, column, folded(name) in declared, strict)
             filled = np.full(len(self.own), "" if values.dtype == object else np.nan, values.dtype)
             filled[rows] = values
@@ -193,14 +228,19 @@ class _Columns:
                 found[role][rows] = known
         return found
 
-    def _locate(self, name: str, option: str) -> tuple[Table, int, Indices]:
-        """The table with this column, the column, and the samples that its rows belong to."""
+    def _table_with(self, name: str, option: str) -> Table:
         in_own = self.own.has_header and self.own.find(name) is not None
         if self.lab is None or (in_own and (option != "responses" or self.lab.find(name) is None)):
+            return self.own
+        return self.lab
+
+    def _locate(self, name: str, option: str) -> tuple[Table, int, Indices]:
+        """The table with this column, the column, and the samples that its rows belong to."""
+        if (table := self._table_with(name, option)) is self.own:
             mend = _ELSEWHERE if option == "responses" else ""
-            return self.own, self.own.column(name, option, mend), np.arange(len(self.own))
+            return table, table.column(name, option, mend), np.arange(len(table))
         rows = np.flatnonzero(self.lab_rows >= 0)
-        return self.lab.take(self.lab_rows[rows]), self.lab.column(name, option), rows
+        return table.take(self.lab_rows[rows]), table.column(name, option), rows
 
 
 def stand_in_labels(role: str, ids: Texts, known: Texts) -> Labels:

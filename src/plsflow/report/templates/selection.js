@@ -2,6 +2,8 @@
 const panel = document.getElementById("selection");
 const part = (selector) => panel.querySelector(selector);
 const reopen = document.getElementById("reopen");
+const only = [...panel.querySelectorAll("#only input")];
+// An excluded id has a reason or, if it is only for some responses, [response, reason] pairs.
 let samples, excluded, selected;
 
 function shape(parent, name, attributes) {
@@ -57,6 +59,7 @@ function describe(row) {
 }
 
 const idOf = (row) => (samples.ids ?? samples.names)[row];
+const pairsOf = (id) => (Array.isArray(excluded.get(id)) ? excluded.get(id) : []);
 
 // JSON's strings are YAML's too, but for a few characters that YAML wants escaped.
 const quoted = (text) =>
@@ -66,7 +69,9 @@ const quoted = (text) =>
   );
 
 function listExclusions() {
-  const lines = [...excluded].map(([id, reason]) => `      ${quoted(id)}: ${quoted(reason)}\n`);
+  const entry = ([name, reason]) =>
+    `${quoted(name)}: ${Array.isArray(reason) ? `{${reason.map(entry).join(", ")}}` : quoted(reason)}`;
+  const lines = [...excluded].map((own) => `      ${entry(own)}\n`);
   part("textarea").value = `    exclude:\n${lines.join("")}`;
   part("#exclusions").hidden = !lines.length;
   part("#copy").textContent = "Copy";
@@ -81,14 +86,24 @@ function select(row) {
   const id = idOf(row);
   part("label span").textContent = samples.ids ? `Leave out every row of ${id}` : "Leave out";
   part("#leave-out").checked = excluded.has(id);
-  part("#reason").value = excluded.get(id) ?? "";
+  const pairs = pairsOf(id);
+  part("#reason").value = pairs[0]?.[1] ?? excluded.get(id) ?? "";
+  for (const box of only) box.checked = pairs.some(([name]) => name === box.value);
   listExclusions();
   panel.hidden = reopen.hidden = false;
 }
 
-function decide() {
-  if (part("#leave-out").checked) excluded.set(idOf(selected), part("#reason").value);
-  else excluded.delete(idOf(selected));
+// A response keeps the reason that it has, until another is typed.
+function decide(event) {
+  const id = idOf(selected);
+  const reason = part("#reason").value;
+  const earlier = new Map(event.target.id === "reason" ? [] : pairsOf(id));
+  const ticked = only.filter((box) => box.checked);
+  const pairs = ticked.map(({ value }) => [value, earlier.get(value) ?? reason]);
+  if (event.target.id === "reason") part("#leave-out").checked = true;
+  if (only.includes(event.target)) part("#leave-out").checked = pairs.length > 0;
+  if (part("#leave-out").checked) excluded.set(id, pairs.length ? pairs : reason);
+  else excluded.delete(id);
   listExclusions();
 }
 
@@ -116,10 +131,8 @@ addEventListener("keydown", (event) => event.key === "Escape" && dismiss());
 reopen.addEventListener("click", () => enter(selected));
 part("#close").addEventListener("click", dismiss);
 part("#leave-out").addEventListener("change", decide);
-part("#reason").addEventListener("input", () => {
-  part("#leave-out").checked = true;
-  decide();
-});
+part("#only").addEventListener("change", decide);
+part("#reason").addEventListener("input", decide);
 part("#copy").addEventListener("click", async () => {
   // Where the browser withholds the clipboard, the lines are at least selected.
   part("textarea").select();

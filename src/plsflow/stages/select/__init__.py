@@ -23,6 +23,7 @@ from plsflow.results.unusual import in_turn
 from plsflow.stages.select import cautions, overview
 from plsflow.stages.select.averaging import families_of
 from plsflow.stages.select.choosing import choose_model
+from plsflow.stages.select.excluded import excluded_from
 from plsflow.stages.select.response import finalise
 from plsflow.stages.select.screening_model import screening_model
 
@@ -55,6 +56,8 @@ def select(
             models[place], averages[place], responses[place] = finalise(
                 choice, sets, families, kept
             )
+            excluded = excluded_from(samples, models[place], averages[place])
+            responses[place] = replace(responses[place], excluded=excluded)
     pca = overview.principal_components(samples, recipes, options)
 
     def as_file(by_place: dict[int, Model]) -> xr.DataTree:
