@@ -111,3 +111,15 @@ def test_a_saved_model_refuses_what_needs_the_training_data(path):
     for function in (plsflow.diagnose, plsflow.jackknife, plsflow.bootstrap):
         with pytest.raises(plsflow.InputError, match="needs the result of `fit`"):
             function(plsflow.load(path))
+
+
+@pytest.mark.parametrize("in_place", [True, False])
+def test_a_loaded_model_that_is_changed_predicts_as_changed(in_place, tmp_path):
+    plsflow.save(plsflow.fit(X, Y[:, 0], components=2), tmp_path / "model.nc")
+    model = plsflow.load(tmp_path / "model.nc")
+    before = plsflow.predict(model, X)["predicted"]
+    if in_place:
+        model["model_0/y_mean"].values += 1
+    else:
+        model["model_0/y_mean"] = model["model_0/y_mean"] + 1
+    xr.testing.assert_allclose(plsflow.predict(model, X)["predicted"], before + 1)

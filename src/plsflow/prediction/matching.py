@@ -1,6 +1,7 @@
 """Line up the columns of new data with a model's variables."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from plsflow.preprocessing.chain import Table
 from plsflow.readers.options import AXIS_TOLERANCE
 from plsflow.solvers.arrays import Array, Index
 
+_Packed = tuple[bytes, np.dtype[Any]]
+
 
 def matched(X: Any, axis: Axis, named: bool, tolerance: float = AXIS_TOLERANCE) -> Table:
     """By label when both sides have labels, and otherwise by position."""
@@ -22,14 +25,17 @@ def matched(X: Any, axis: Axis, named: bool, tolerance: float = AXIS_TOLERANCE) 
         given = Given(given.values.T, given.columns, given.rows)
     if named and given.columns is not None:
         if not np.array_equal(given.columns, axis.labels):
-            places = _places(given.columns, axis.labels, tolerance)
+            places = _known_places(_packed(given.columns), _packed(axis.labels), tolerance)
             given = replace(given, values=given.values.take(places, axis=1))
     elif given.values.shape[1] != len(axis):
         raise InputError(
             f"X has {given.values.shape[1]} variables and the model has {len(axis)}. Give the same"
             " variables in the same order, or label the columns."
         )
-    return replace(replace(given, columns=axis.labels).table(), axis=axis)
+    given = replace(given, columns=axis.labels)
+    values = given.numbers("X")
+    samples = np.arange(len(values)) if given.rows is None else given.rows
+    return Table(values, samples, axis, given.has_gaps(values, "X"))
 
 
 def _is_one_sample(vector: Given, axis: Axis) -> bool:
@@ -41,6 +47,16 @@ def _is_one_sample(vector: Given, axis: Axis) -> bool:
 
 def _numbers(labels: Labels) -> Array:
     return np.asarray(pd.to_numeric(labels, errors="coerce"), dtype=float)
+
+
+def _packed(labels: Labels) -> _Packed:
+    return labels.tobytes(), labels.dtype
+
+
+@lru_cache(16)
+def _known_places(found: _Packed, wanted: _Packed, tolerance: float) -> Index:
+    """Samples that come one at a time have the same columns, which are matched only once."""
+    return _places(np.frombuffer(*found), np.frombuffer(*wanted), tolerance)
 
 
 def _places(found: Labels, wanted: Labels, tolerance: float) -> Index:

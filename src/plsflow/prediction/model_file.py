@@ -142,10 +142,7 @@ def models_in(model: AnyModel, components: int | None = None) -> list[Model]:
     if isinstance(tree, xr.Dataset) and "projection" in tree and "coefficients" in tree:
         models = [Model.from_dataset(tree)]
     elif isinstance(tree, xr.DataTree) and "format_version" in tree.attrs:
-        # Unpacking takes longer than predicting a sample, so the tree remembers its models.
-        if "models" not in tree.encoding:
-            tree.encoding["models"] = _models(_groups(tree))
-        models = tree.encoding["models"]
+        models = _remembered_models(tree)
     else:
         raise InputError(
             f"The first argument, of type {type(model).__name__}, is not a model. Pass the result"
@@ -155,6 +152,21 @@ def models_in(model: AnyModel, components: int | None = None) -> list[Model]:
         raise InputError("This file holds no model: its run had no responses. Run it again.")
     refuse_other_count(models, components)
     return models
+
+
+def _remembered_models(tree: xr.DataTree) -> list[Model]:
+    """Unpacking takes longer than predicting a sample, so it is repeated only after a change."""
+    content: list[object] = []
+    for node in tree.subtree:
+        content += [node.name, node.attrs.get("plsflow")]
+        for name, own in node.variables.items():
+            values = own.values
+            content += [name, values.tolist() if values.dtype == object else values.tobytes()]
+    known, models = tree.encoding.get("models", (None, []))
+    if content != known:
+        models = _models(_groups(tree))
+        tree.encoding["models"] = content, models
+    return list(models)
 
 
 def _models(groups: dict[str, xr.Dataset]) -> list[Model]:

@@ -48,17 +48,17 @@ def predict_table(
         if own.rejected:
             blank = blank | (not forced)
             status[causes == ""] = f"the model was rejected: {own.verdict}"
-        columns = {name: np.where(blank, np.nan, column) for name, column in columns.items()}
+        if blank.any():
+            columns = {name: np.where(blank, np.nan, column) for name, column in columns.items()}
         columns |= {"in_domain": (doubts == 0) & ~blank, "status": status}
         pieces.append({name: (("sample",), column) for name, column in columns.items()})
-        codes = (
-            np.nan_to_num(columns["predicted"], nan=-1) if own.classes else np.full(len(blank), -1)
-        )
-        names.append(np.array([*own.classes, ""])[codes.astype(int)])
+        names.append(np.full(len(blank), ""))
         if own.classes:
+            codes = np.where(np.isnan(columns["predicted"]), -1, columns["predicted"]).astype(int)
+            names[-1] = np.array([*own.classes, ""])[codes]
             scores.append(np.where(blank[:, None], np.nan, memberships(measures.predicted)))
             chances = np.where(blank[:, None], np.nan, own.class_probabilities(measures.predicted))
-            probability[:, place] = chances[np.arange(len(codes)), codes.astype(int)]
+            probability[:, place] = chances[np.arange(len(codes)), codes]
             by_class.append(chances)
     variables = by_response(pieces)
     labels = {"sample": table.samples, "response": np.array([own.response for own in models])}
