@@ -18,7 +18,7 @@ from measuring import write_netcdf
 
 import plsflow
 
-SHAPES = [(1_000, 2_000), (10_000, 2_000), (200, 50_000), (300_000, 8)]
+SHAPES = [(1_000, 2_000), (10_000, 2_000), (200, 50_000), (300_000, 8), (2_000_000, 8)]
 TALL = (2_000_000, 200)
 READERS = {"pandas": pd.read_csv, "plsflow": lambda path: plsflow.read(path, responses="y")}
 

@@ -93,6 +93,8 @@ def _positions(numbers: list[str], decimal: str) -> Floats:
 
 
 def _position(text: str) -> float:
+    if text.replace(".", "", 1).isdecimal():
+        return float(text)
     *groups, last = re.split(r"[.,]", text.replace(" ", "").replace("'", ""))
     only_groups = text.count(",") > 1 > text.count(".") or text.count(".") > 1 > text.count(",")
     return float("".join(groups) + ("." if groups and not only_groups else "") + last)

@@ -19,7 +19,7 @@ _ENCODINGS = (
     *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "big5hkscs", "cp949"),
 )
 _ENCODING_BYTES = 4_000_000
-_HEAD_LINES, _HEAD_CHARACTERS = 1000, 500_000
+_HEAD_LINES, _HEAD_CHARACTERS, _SAMPLED_CHARACTERS = 1000, 500_000, 50_000
 # pandas pays for each column of each block, so a block of long lines holds hundreds of them.
 _BLOCK_LINES, _SMALLEST_BLOCK, _LARGEST_BLOCK = 500, 1 << 22, 1 << 26
 _LINES_IN_A_CELL = 100
@@ -145,7 +145,8 @@ def _check_size(path: Path, separator: str) -> None:
 def _sample(head: list[str], separator: str) -> list[str]:
     """Some thousands of cells from the first lines, less the likely header."""
     cell = re.compile(rf'"([^"]*)"|([^"{re.escape(separator)}\n]+)')
-    cells = (quoted or bare for quoted, bare in cell.findall("\n".join(head[1:] or head)))
+    text = "\n".join(line[:_SAMPLED_CHARACTERS] for line in head[1:] or head)
+    cells = (quoted or bare for quoted, bare in cell.findall(text))
     marked = [text for text in cells if not text.isdigit()]
     return marked[:: 1 + len(marked) // 4000]
 

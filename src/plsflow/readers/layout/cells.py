@@ -18,13 +18,14 @@ import pandas as pd
 from plsflow.errors import InputError
 from plsflow.readers import limits
 from plsflow.readers.notation import MISSING, Flags, Floats, Indices, Notation, Texts, cleaned
+from plsflow.readers.table import as_run
 
 Blocks = Callable[[], Iterator[str]]
 """Gives the sheet's text in parts. Each line is one whole row, and ends with a line break."""
 
 # Titles and headers would turn pandas's columns into text, so the top is parsed cell by cell.
 _TOP_CHARACTERS, _TOP_LINES, _LONGEST_TOP = 1 << 15, 8, 1 << 18
-_NARROW = 64
+_NARROW, _EDGE = 64, 30
 _REREAD_CELLS = 20_000_000
 _BLANK = ' \t\0\x1a\u00a0"'
 
@@ -64,9 +65,14 @@ class Cells:
             widths.append(self._widths(text))
             start, width = self._starts[-1], max(width, int(widths[-1].max()))
             self._starts.append(start + len(widths[-1]))
-            self._kept = {0: self._kept.get(0, text), index: text}
+            # The layout is judged on the first and the last rows.
+            self._kept = {n: own for n, own in self._kept.items() if n < 2} | {index: text}
             limits.check(file, self._starts[-1] * width, limits.TABLE_CELLS, "cells")
-            part = self._parse(text, width) if index else self._parse_top(width)
+            if not index:
+                part = self._parse_top(width)
+            else:
+                wide = width > max(_NARROW, len(widths[-1]))
+                part = (wide and self._parse_wide(text, width)) or self._parse(text, width)
             empty = start + np.flatnonzero(np.isnan(part.numbers[:, 0]) & ~part.words[:, 0])
             blank += [n for n in empty.tolist() if not self._line(n).strip(separator + _BLANK)]
             parts.append(part)
@@ -91,7 +97,7 @@ class Cells:
 
     def first_cell(self, row: int) -> str:
         """The first text near the start of a row."""
-        return next(filter(None, cleaned(self._cells(row)[:3])), "")
+        return next(filter(None, cleaned(self._cells(row, 3)[:3])), "")
 
     def row(self, row: int) -> list[str]:
         """The text of each cell of a row."""
@@ -124,12 +130,12 @@ class Cells:
             self._lines[block] = text.split("\n")[:-1]
         return self._lines[block][number - self._starts[block]]
 
-    def _cells(self, row: int) -> list[str]:
-        return self._split(self._line(int(self.row_numbers[row]) - 1))
+    def _cells(self, row: int, needed: int = -1) -> list[str]:
+        return self._split(self._line(int(self.row_numbers[row]) - 1), needed)
 
-    def _split(self, line: str) -> list[str]:
+    def _split(self, line: str, needed: int = -1) -> list[str]:
         if '"' not in line:
-            return line.split(self.separator)
+            return line.split(self.separator, needed)
         try:
             return next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
         except csv.Error as error:
@@ -146,10 +152,8 @@ class Cells:
         encoded, separator = self._encoded(
             quoted_cell(self.separator).sub("", text) if '"' in text else text
         )
-        characters = np.frombuffer(encoded, np.uint8)
-        breaks = characters == ord("\n")
-        cell_ends = np.flatnonzero(breaks | (characters == ord(separator)))
-        return np.diff(np.flatnonzero(breaks[cell_ends]), prepend=-1)
+        cell_ends = encoded.translate(None, bytes({*range(256)} - {ord("\n"), ord(separator)}))
+        return np.diff(np.flatnonzero(np.frombuffer(cell_ends, np.uint8) == ord("\n")), prepend=-1)
 
     def _parse_top(self, width: int) -> _Part:
         rows = [self._split(self._line(number))[:width] for number in range(self._starts[1])]
@@ -157,11 +161,53 @@ class Cells:
         numbers, words = self.notation.parse(cells)
         numbers, words = numbers.reshape(-1, width), words.reshape(-1, width)
         self._top = dict(enumerate(np.array(cells, object).reshape(-1, width).T))
-        lower = slice(len(rows) // 2, None)
+        lower = np.arange(len(rows) // 2, len(rows))
+        # The top of a very wide table may be all header, which says nothing of the columns.
+        lower = lower[words[lower].mean(axis=1) < 0.9] if width > _NARROW else lower
         labelled = np.logical_or.reduce(words[lower])
         labelled[0] |= not (numbers[lower, 0] % 1 > 0).any()  # Ids that are numbers.
         self._as_text = np.flatnonzero(labelled).tolist()
         return _Part(numbers, words, self._top)
+
+    def _parse_wide(self, text: str, width: int) -> _Part | None:
+        """Rows that are all numbers, labels apart. pandas would pay for each of their columns."""
+        mark, lines = self.separator, text.split("\n")[:-1]
+        last = self._split(lines[-1])[:width]
+        edges = np.r_[: min(len(last), _EDGE), max(len(last) - _EDGE, 0) : len(last)]
+        worded = edges[self.notation.parse([last[column] for column in edges])[1]]
+        labelled = sorted({*self._as_text, *worded.tolist()})
+        measured = np.setdiff1d(np.arange(width), labelled)
+        comma = self.notation.decimal == ","
+        if self.notation.doubtful or not len(measured) or (comma and mark == ","):
+            return None
+
+        def plain(line: str) -> str:
+            # Beside decimal commas, a point is no decimal mark.
+            line = (line.replace(".", "_").replace(",", ".") if comma else line) + mark
+            for gap in (mark + mark, f"{mark}NA{mark}")[: 1 + ("N" in line)]:
+                if gap in line:
+                    line = line.replace(gap, f"{mark}nan{mark}").replace(gap, f"{mark}nan{mark}")
+            return line
+
+        try:
+            values = np.loadtxt(
+                map(plain, lines),
+                delimiter=mark,
+                quotechar='"',
+                comments=None,
+                usecols=measured.tolist(),
+            )
+        except ValueError:
+            return None
+        numbers, words = np.empty((len(lines), width)), np.zeros((len(lines), width), bool)
+        numbers[:, as_run(measured)] = self.notation.without_codes(values).reshape(len(lines), -1)
+        rows = [self._split(line, max(labelled, default=0) + 1) for line in lines]
+        texts = {}
+        for column in labelled:
+            cells = cleaned([row[column] if column < len(row) else "" for row in rows])
+            numbers[:, column], words[:, column] = self.notation.parse(cells)
+            texts[column] = np.array(cells, object)
+        return _Part(numbers, words, texts)
 
     def _parse(self, text: str, width: int) -> _Part:
         # pandas would take 1.234 for a fraction, where the rest of the file leaves that in doubt.
@@ -218,7 +264,7 @@ class Cells:
         likely = np.r_[np.flatnonzero(worded), np.flatnonzero(whole)]
         others = [other for other in likely.tolist() if other not in self._texts]
         columns = sorted({column, *others[: _REREAD_CELLS // height]})
-        blocks = self._kept.values() if len(self._starts) <= 3 else self._top_apart()
+        blocks = self._kept.values() if len(self._starts) <= 4 else self._top_apart()
         frames = (
             self._frame(text, width, usecols=columns, dtype=object, na_filter=False)
             for text in blocks

@@ -10,7 +10,7 @@ from plsflow.readers.notation import Floats
 from plsflow.readers.table import Table
 
 _LONG = 20
-_FEWEST_ROWS, _EXAMINED_ROWS = 5, 200
+_FEWEST_ROWS, _EXAMINED_ROWS, _EXAMINED_CELLS = 5, 200, 400_000
 
 
 def spectrum_columns(table: Table, found: list[Series], free: list[int]) -> list[int]:
@@ -37,7 +37,8 @@ def is_spectrum(table: Table, series: Series, width: int) -> bool:
     size, positions = len(series.columns), np.sort(series.positions)
     if size < 3 or _is_text(table, series) or (not series.units and _are_years(positions)):
         return False
-    rows = table.numbers[:_EXAMINED_ROWS, series.columns[np.argsort(series.positions)]]
+    examined = min(_EXAMINED_ROWS, max(_LONG, _EXAMINED_CELLS // size))
+    rows = table.numbers[:examined, series.columns[np.argsort(series.positions)]]
     if not series.is_axis():
         # Channels that are merely numbered are a spectrum if their values are curves.
         return size >= _LONG and (is_smooth(rows) or (not series.prefix and _runs_on(rows)))

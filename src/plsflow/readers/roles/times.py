@@ -36,6 +36,8 @@ def is_time(table: Table, column: int) -> bool:
     """Whether a column holds dates, or numbers that are a clock's and not a design's."""
     if table.words[:, column].any():
         return dates.look_like_times(table.text(column))
+    if table.names[column][-1:].isdigit():  # Most names of a wide table end so, and no clock's.
+        return False
     name, values = name_words(table.names[column]), table.numbers[:, column]
     if not (_DATE_NAME.fullmatch(name) or _CLOCK_NAME.fullmatch(name)):
         return False
