@@ -220,15 +220,27 @@ def test_scores_are_coloured_by_any_column(tmp_path, column, key):
     assert not [note for note in run.summary["notes"] if "colour_by" in note]
 
 
-def test_past_a_dozen_responses_each_gets_its_key_figures_and_plot_the_others(tmp_path):
+@pytest.mark.parametrize(
+    ("count", "keys"),
+    [(13, ["predicted", "components", "coefficients", "distances"]), (25, ["predicted"])],
+)
+def test_past_a_dozen_responses_each_gets_its_key_figures_and_plot_the_others(
+    tmp_path, count, keys
+):
     frame = linear_table(list("abc"))
-    Y = pd.DataFrame({f"y{k}": frame["y"] + k * frame["c"] for k in range(13)})
+    Y = pd.DataFrame({f"y{k}": frame["y"] + k * frame["c"] for k in range(count)})
     quick = {"methods": "pls", "average": False, "validation": {"folds": 3, "permutations": 0}}
     run = plsflow.calibrate(frame[list("abc")], Y, **quick)
-    drawn = {name for name in report_of(run, tmp_path).figures if name.startswith("response-13-")}
-    keys = ("predicted", "components", "coefficients", "distances")
+    report = report_of(run, tmp_path)
+    drawn = {name for name in report.figures if name.startswith("response-13-")}
+    assert report.text.count("The leading variables") == count
     assert drawn == {f"response-13-{key}" for key in keys}
     assert run.plot("vip", "y12", Figure().add_subplot()).get_xlabel() == "VIP"
+
+
+def test_the_average_of_classes_claims_no_calibration_accuracy(classes):
+    section = classes.text.partition("average.nc blends")[2].partition("How it was chosen")[0]
+    assert "Nested cross-validation" in section and "Calibration" not in section
 
 
 def test_noise_gets_a_finished_report_that_says_no(tmp_path):

@@ -30,6 +30,12 @@ def result_rows(summary: Summary) -> list[dict[str, str]]:
     return rows
 
 
+def filled_figures(rows: list[dict[str, str]]) -> list[str]:
+    """The columns of numbers that any of these rows has."""
+    keys = [key for key in COLUMNS if key not in ("response", "model", "verdict")]
+    return [key for key in keys if any(row[key] not in ("", wording.ABSENT) for row in rows)]
+
+
 def _row(name: str, own: Summary) -> dict[str, str]:
     average = own.get("average") or {"figures": {}}
     figures = [own["figures"].get(kind, {}) for kind in ("cross_validated", "nested", "test")]
@@ -105,4 +111,6 @@ def write_index(summaries: Mapping[str, Summary], folders: Mapping[str, str], pa
         }
         for name, summary in summaries.items()
     ]
-    render("index.html", path, title="plsflow results", datasets=datasets, legend=LEGEND)
+    columns = filled_figures([row for own in summaries.values() for row in result_rows(own)])
+    title = "plsflow results"
+    render("index.html", path, title=title, datasets=datasets, columns=columns, legend=LEGEND)

@@ -15,7 +15,7 @@ from plsflow.report.figures.saving import Drawing, save_all
 from plsflow.report.figures.variables import Layout
 from plsflow.report.flagged import flagged_table, misclassified
 from plsflow.report.options import ReportOptions
-from plsflow.report.overview import LEGEND, result_rows
+from plsflow.report.overview import LEGEND, filled_figures, result_rows
 from plsflow.report.rendering import render
 from plsflow.report.selection import sample_details
 from plsflow.report.summary import dataset_notes, summary_of
@@ -46,6 +46,7 @@ def write_page(
         parts[f"response-{number}"] = view = View(results, options, response)
         responses.append(_response_tables(view, response) | {"anchor": f"response-{number}"})
     figures = _drawn(parts, folder, options.figure_format)
+    rows = result_rows(summary)
     render(
         "report.html",
         folder / "report.html",
@@ -53,7 +54,8 @@ def write_page(
         results=results,
         summary=summary,
         notes=dataset_notes(results, options),
-        rows=result_rows(summary),
+        rows=rows,
+        columns=filled_figures(rows),
         legend=LEGEND,
         sets=SETS,
         figures=figures,

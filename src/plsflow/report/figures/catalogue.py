@@ -20,6 +20,8 @@ OFF_PAGE = "drawn only on request"
 # Drawing takes most of the report's time, so with more responses each gets only its key figures.
 MOST_DRAWN_IN_FULL = 12
 _KEY_FIGURES = ("predicted", "roc", "components", "coefficients", "distances")
+# With twice as many, it gets only the one that no table of the page can stand in for.
+_MAIN_FIGURES = ("predicted", "roc")
 
 
 def catalogue(view: View) -> list[tuple[str, str, Draw]]:
@@ -35,18 +37,21 @@ def catalogue(view: View) -> list[tuple[str, str, Draw]]:
             sections["inside"] = _inside(view, response)
             sections["variables"] = _variables(view, response)
             sections["outliers"] = _outliers(view)
-    # On the page, the plane of the weights shows the named variables already.
-    spare = "loadings" if response and not Layout(view).continuous else None
-    brief = response and len(view.results.responses) > MOST_DRAWN_IN_FULL
     return [
-        (
-            OFF_PAGE if key == spare or (brief and not key.startswith(_KEY_FIGURES)) else section,
-            key,
-            draw,
-        )
+        (section if not response or _on_page(view, response, key) else OFF_PAGE, key, draw)
         for section, figures in sections.items()
         for key, draw in figures
     ]
+
+
+def _on_page(view: View, response: ResponseResults, key: str) -> bool:
+    count = len(view.results.responses)
+    if key.startswith("coefficients") and len(response.classes) > MOST_DRAWN_IN_FULL:
+        return False
+    if count > MOST_DRAWN_IN_FULL:
+        return key.startswith(_KEY_FIGURES if count <= 2 * MOST_DRAWN_IN_FULL else _MAIN_FIGURES)
+    # The plane of the weights shows the named variables already.
+    return key != "loadings" or Layout(view).continuous
 
 
 def _data(view: View) -> Figures:
