@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from scipy.stats import gmean
 from study_checks import public_sets
 from study_data import FOLDER, FURTHER
 
@@ -92,20 +93,16 @@ def _compared(name, split, dataset):
         yield record | {"tested": known.sum(), "verdict": single.verdict.outcome}
 
 
-def _geometric_mean(values):
-    return np.exp(np.log(values).mean())
-
-
 def _by_set(records, top, bottom):
     """The geometric mean over responses of the ratio of errors, with squares pooled over splits."""
     squares = records[[top, bottom]].pow(2).groupby([records["set"], records["response"]]).mean()
-    return np.sqrt(squares[top] / squares[bottom]).groupby("set").agg(_geometric_mean)
+    return np.sqrt(squares[top] / squares[bottom]).groupby("set").agg(gmean)
 
 
 def _rows(columns):
     table = pd.DataFrame(columns)
-    table = pd.concat([table, table.agg([_geometric_mean, "median", "max"])])
-    table = table.rename({"_geometric_mean": "geometric mean"})
+    table = pd.concat([table, table.agg([gmean, "median", "max"])])
+    table = table.rename({"gmean": "geometric mean"})
     return table.map("{:.3f}".format).reset_index(names="set").to_dict("records")
 
 

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from scipy.stats import gmean
 from study_data import FOLDER
 
 from plsflow import calibrate
@@ -59,10 +60,6 @@ def _figures(result, key):
     return np.array([own[key] for own in result.summary["responses"].values()])
 
 
-def _geometric_mean(values):
-    return np.exp(np.log(values).mean())
-
-
 def gross_errors(name, response, folder):
     """The test error with one spoiled training row, over that without the row."""
     table, rng = _split(name, seed=100), np.random.default_rng(100)
@@ -99,7 +96,7 @@ def cost(name, responses, seed, folder):
         return None
     off = keys | {"screen": False} | ({"group": False} if grouped and "group" not in keys else {})
     errors = [_figures(calibrate(**own, validation=_UNNESTED), "rmsep") for own in (keys, off)]
-    ratio = _geometric_mean(errors[0] / errors[1])
+    ratio = gmean(errors[0] / errors[1])
     return {"set": Path(name).name, "split": seed, "screened": screened, "grouped": grouped} | {
         "ratio": round(ratio, 3)
     }
@@ -125,7 +122,7 @@ def tables():
     with TemporaryDirectory() as folder:
         yield "One gross error", [gross_errors(*own, folder) for own in _SPOILED.items()]
         costs = [cost(*own, seed, folder) for own in sets.items() for seed in range(_SPLITS)]
-        mean = _geometric_mean([own["ratio"] if own else 1 for own in costs])
+        mean = gmean([own["ratio"] if own else 1 for own in costs])
         title = f"{len(sets)} clean sets, {_SPLITS} splits each: geometric mean {mean:.3f}"
         yield title, [own for own in costs if own]
         grouped = [name for name in sets if "group" in pd.read_csv(FOLDER / f"{name}.csv", nrows=0)]

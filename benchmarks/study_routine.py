@@ -5,6 +5,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from scipy.stats import gmean
 from study_data import FOLDER
 
 import plsflow
@@ -54,10 +55,6 @@ def judged(model, X, Y):
     return np.sqrt(np.mean((found.predicted.values - y) ** 2, axis=0)), covered.mean(axis=0)
 
 
-def geometric_mean(values):
-    return f"{np.exp(np.log(values).mean()):.2f}"
-
-
 def transfer_cases(pair, first, second, responses, folder):
     (A, Y), (B, _) = read(first, responses), read(second, responses)
     for seed in range(SPLITS):
@@ -91,7 +88,7 @@ def transfer_tables():
     groups["**corn and tablets**"] = instruments = cases[cases.pair.isin(INSTRUMENTS)]
     groups |= {pair: cases[cases.pair == pair] for pair in STATES}
     rows = [
-        {"": name} | {way: geometric_mean(own.ratio[own.way == way]) for way in WAYS}
+        {"": name} | {way: f"{gmean(own.ratio[own.way == way]):.2f}" for way in WAYS}
         for name, own in groups.items()
     ]
     yield "Test error on the second instrument, over that of a full recalibration", rows
@@ -154,10 +151,10 @@ def pick_ratios(name, responses):
 
 
 def pick_table():
-    means = {name: np.exp(np.log([*pick_ratios(*own)]).mean()) for name, own in SETS.items()}
+    means = {name: gmean([*pick_ratios(*own)]) for name, own in SETS.items()}
     row = {name: f"{mean:.2f}" for name, mean in means.items()}
     title = f"Test error from {PICKED} picked samples, over that from as many random ones"
-    return title, [row | {"**all**": geometric_mean([*means.values()])}]
+    return title, [row | {"**all**": f"{gmean([*means.values()]):.2f}"}]
 
 
 def tables():
