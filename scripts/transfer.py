@@ -1,4 +1,4 @@
-"""Carry the model to one other instrument."""
+"""Carry the model, and any average, to one other instrument."""
 
 import sys
 from pathlib import Path
@@ -12,10 +12,11 @@ from plsflow.running.job import Job
 
 
 def main(job: Job, model: Path, data: Path, results: Path, transferred: Path) -> None:
-    given, tried = Source.parse(job.settings["new"]), Results.load(results).tried
+    given, run = Source.parse(job.settings["new"]), Results.load(results)
     standards = given.resolved(job.base).file
+    average = load(model.with_name("average.nc")) if run.averaged else None
     found = transfer_with_training_data(
-        load(model), storage.load(data), tried, standards, given.layout()
+        load(model), storage.load(data), run.tried, standards, given.layout(), average
     )
     job.check_unchanged([given.file])
     with job.delivering(transferred.parent) as folder:

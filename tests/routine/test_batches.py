@@ -103,3 +103,24 @@ def test_scans_of_a_class_vote(meat, tmp_path):
     found = plsflow.predict_files(model, tmp_path / "scans.csv", average_scans=True)
     assert found.predicted_class.values.ravel().tolist() == ["fat", "lean"]
     assert found.status.values.ravel().tolist() == ["the scans are of different classes", "ok"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "predict model.nc",
+        "check model.nc",
+        "transfer -o b.nc model.nc",
+        "pick -n 3 --given model.nc",
+    ],
+)
+@pytest.mark.parametrize("key", ["sheeet", "model"])
+def test_a_key_that_says_nothing_of_the_layout_is_refused(command, line, key):
+    refused = command(f"{line} new.csv --set {key}=2")
+    assert refused.exit_code == 2 and f'unknown key "{key}"' in refused.stderr
+
+
+@pytest.mark.parametrize("function", [plsflow.predict_files, plsflow.check, plsflow.transfer])
+def test_python_refuses_a_misspelt_key_too(command, function):
+    with pytest.raises(plsflow.InputError, match='"sheet"'):
+        function("model.nc", "new.csv", sheeet=2)

@@ -152,3 +152,38 @@ def test_a_model_of_noise_never_passes():
     model = plsflow.calibrate(X[:40], y[:40], **QUICK).model
     [found] = plsflow.check(model, X[40:], y[40:]).summary["responses"].values()
     assert (found["passed"], found["action"]) == (False, "recalibration")
+
+
+def test_samples_of_nearly_one_value_say_nothing_of_the_slope():
+    rng = np.random.default_rng(0)
+    y = np.r_[rng.uniform(0, 100, 100), rng.normal(50, 1, 30)]
+    X = y[:, None] + rng.normal(0, 3, (130, 2))
+    found = plsflow.check(plsflow.fit(X[:100], y[:100]), X[100:], y[100:])
+    [response] = found.summary["responses"].values()
+    assert found.passed and response["slope"] < 0.5 and response["slope_p"] is None
+    assert "too much alike" in found.summary["notes"][0]
+
+
+@pytest.mark.parametrize("line", ["check model.nc", "transfer -o b.nc model.nc"])
+def test_a_file_of_which_little_can_be_read_is_refused_with_the_cause(command, meat, line):
+    spoiled = meat[:10].astype(object)
+    spoiled.iloc[2:, 30] = "over"
+    spoiled.to_csv("new.csv")
+    refused = command(f"{line} new.csv")
+    assert refused.exit_code == 2 and '"over"' in refused.stderr
+
+
+def test_a_lone_spectrum_outside_the_domain_fails(calibration, meat):
+    assert not plsflow.check(calibration.model, elsewhere(spectra(meat[:1]))).passed
+
+
+def test_two_lab_values_are_too_few_to_advise_a_correction(calibration, meat):
+    X = spectra(meat[:2])
+    lab = plsflow.predict(calibration.model, X).predicted.to_pandas()[["fat"]] + 5
+    found = plsflow.check(calibration.model, X, lab).summary["responses"]["fat"]
+    assert not found["accept"]["rmse"]["met"] and found["action"] == "lab values"
+
+
+def test_a_column_of_times_that_is_asked_for_must_exist(command):
+    refused = command("check model.nc new.csv --set time=when")
+    assert refused.exit_code == 2 and 'no column "when"' in refused.stderr

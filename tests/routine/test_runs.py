@@ -93,7 +93,7 @@ def test_stacked_files_each_get_their_error_and_colour(command, meat):
 def test_the_workflow_checks_and_transfers_and_redoes_only_what_a_file_concerns(tmp_path):
     later = {"check": [{"file": "new.csv", "response_file": "lab.csv"}], "transfer": {"b": "b.csv"}}
     tiny = {"file": "tiny.csv", "responses": ["y"], "accept": {"y": {"rmse": 1}}} | later
-    write_project(tmp_path, datasets={"tiny": tiny}, average=False, max_components=6)
+    write_project(tmp_path, datasets={"tiny": tiny}, average=True, max_components=6)
     write_table(tmp_path / "new.csv", seed=1)
     old, new = (pd.read_csv(tmp_path / name, index_col=0) for name in ("tiny.csv", "new.csv"))
     new.pop("y").to_csv(tmp_path / "lab.csv")
@@ -104,8 +104,9 @@ def test_the_workflow_checks_and_transfers_and_redoes_only_what_a_file_concerns(
     folder = tmp_path / "results" / "tiny"
     found = json.loads((folder / "checks/new/check.json").read_text())["responses"]["y"]
     assert found["samples"] == 24 and found["accept"]["rmse"]["met"]
-    moved = plsflow.predict(folder / "transfers/b/model.nc", new + 0.5).predicted.values[:, 0]
-    assert moved == pytest.approx(2 * new.a - new.b + 5, abs=0.05)
+    for name in ("model.nc", "average.nc"):
+        moved = plsflow.predict(folder / "transfers/b" / name, new + 0.5).predicted.values[:, 0]
+        assert moved == pytest.approx(2 * new.a - new.b + 5, abs=0.05)
     chosen = yaml.safe_load((folder / "chosen.yaml").read_text())["datasets"]["tiny"]
     assert chosen["file"] == "../../tiny.csv"
     in_memory = plsflow.calibrate(tmp_path / "tiny.csv", responses="y", seed=1, average=False)

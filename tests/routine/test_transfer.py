@@ -63,6 +63,79 @@ def test_an_unchanged_instrument_gets_no_correction(calibration, sets):
     assert {own["chosen"] for own in found.values()} == {"no correction"}
 
 
+@pytest.mark.parametrize(
+    "share, count, corrected", [(0.4, 10, False), (0.8, 10, True), (0.4, 60, True)]
+)
+def test_a_small_bias_is_corrected_only_from_many_standards(tmp_path, share, count, corrected):
+    X, y = peaks(np.arange(1000.0, 1120, 2), samples=60)
+    first, second = tmp_path / "first.csv", tmp_path / "second.csv"
+    pd.concat([y, X], axis=1).rename_axis("sample").to_csv(first)
+    keys = QUICK | {"responses": ["y"], "recipes": {"plain": []}}
+    run = plsflow.calibrate(first, **keys)
+    error = run.summary["responses"]["y"]["figures"]["nested"]["rmse"]
+    peak = X.std()
+    gain = np.ptp(plsflow.predict(run.model, np.array([X.mean(), X.mean() + peak])).predicted.data)
+    (X[:count] + share * error / gain * peak).rename_axis("sample").to_csv(second)
+    by_command = plsflow.transfer(run.model, second, original=first)
+    by_key = plsflow.calibrate(first, transfer={"b": second}, **keys).transfers["b"]
+    for found in (by_command, by_key):
+        assert (found.summary["responses"]["y"]["chosen"] != "no correction") == corrected
+
+
+def test_a_bias_that_check_finds_is_corrected_however_small(calibration, sets):
+    X = spectra(sets[0])
+    predicted = fat(calibration.model, X).predicted.values
+    lab = pd.DataFrame({"fat": predicted + 0.3 + np.resize([0.05, -0.05], len(X))}, X.index)
+    checked = plsflow.check(calibration.model, X, lab).summary["responses"]["fat"]
+    moved = fat(plsflow.transfer(calibration.model, X, lab).model, X).predicted.values
+    assert checked["action"] == "bias correction"
+    assert moved - predicted == pytest.approx(0.3, abs=0.03)
+
+
+def test_a_standard_far_outside_the_domain_counts_for_little(calibration, sets):
+    X = spectra(sets[0]).copy()
+    X.iloc[0, 40] += 0.01
+    predicted = fat(calibration.model, X).predicted.values
+    lab = pd.DataFrame({"fat": predicted + 5}, X.index)
+    lab.iloc[0] += 10
+    moved = fat(plsflow.transfer(calibration.model, X, lab).model, X).predicted.values
+    assert moved[1:] - predicted[1:] == pytest.approx(5, abs=0.1)
+
+
+@pytest.mark.parametrize("ends", [0, 1])
+def test_standards_of_nearly_one_value_do_not_flatten_the_model(ends):
+    rng = np.random.default_rng(0)
+    y = np.r_[rng.uniform(0, 100, 200), 5, 95, 50 + rng.normal(0, 0.1, 8)]
+    X = y[:, None] + rng.normal(0, 3, (210, 2))
+    model, standards = plsflow.fit(X[:100], y[:100]), slice(202 - 2 * ends, None)
+    found = plsflow.transfer(model, X[standards] + 10, y[standards])
+    moved = plsflow.predict(found.model, X[100:200] + 10).isel(response=0)
+    assert rmse(moved, y[100:200]) < 1.3 * 3 / np.sqrt(2) and not found.summary["notes"]
+
+
+def test_a_lab_value_without_a_logarithm_is_left_out(meat, sets):
+    keys = QUICK | {"log": ["fat"]}
+    model = plsflow.calibrate(spectra(meat), meat[["fat"]], **keys).model
+    X = spectra(sets[0])[:5]
+    lab = 2 * fat(model, X).predicted.values
+    found = plsflow.transfer(model, X, lab * [0, 1, 1, 1, 1])
+    assert fat(found.model, X).predicted.values == pytest.approx(lab)
+    assert str(X.index[0]) in found.summary["notes"][0]
+
+
+def test_the_key_transfers_the_average_too(tecator_file, sets, tmp_path):
+    A, test = map(spectra, sets)
+    background = 0.05 * np.cos(A.columns.to_numpy() / 9)
+    (A + background).to_csv(tmp_path / "b.csv")
+    keys = QUICK | {"average": True, "transfer": {"b": tmp_path / "b.csv"}}
+    run = plsflow.calibrate(tecator_file, responses=["fat"], **keys)
+    run.transfers["b"].write(tmp_path)
+    moved = fat(tmp_path / "average.nc", test + background).predicted.values
+    assert moved == pytest.approx(fat(run.average, test).predicted.values, abs=1e-6)
+    told = json.loads((tmp_path / "transfer.json").read_text())
+    assert told["average"]["parent"] == model_id(run.average)
+
+
 def test_another_axis_is_interpolated_and_a_second_transfer_builds_on_the_first(command, sets):
     def regridded(X):
         axis = np.arange(1052.0, 845, -1.5)
@@ -102,6 +175,8 @@ def test_a_mistyped_lab_value_is_left_out(calibration, sets):
         (lambda X: X.rename(columns=lambda nm: nm + 900), "-o new.nc", "overlaps none"),
         (lambda X: X, "-o new.nc", "reference values"),
         (lambda X: X, "--original first.csv -o model.nc", "already uses"),
+        (lambda X: X, "--set response_file=first.csv -o first.csv", "already uses"),
+        (lambda X: X, "--set response_file.file=first.csv -o first.csv", "already uses"),
     ],
 )
 def test_bad_input_gets_one_message(command, sets, change, more, cause):

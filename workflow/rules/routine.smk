@@ -21,7 +21,7 @@ rule check:
 
 
 rule transfer:
-    """Carry the model to another instrument, by standards and the training data."""
+    """Carry the model and any average to another instrument, by standards and the training data."""
     input:
         request=jobs.request("transfer"),
         model=MODEL,

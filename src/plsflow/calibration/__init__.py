@@ -60,7 +60,7 @@ def calibrate(X: Any = None, Y: Any = None, **keys: Any) -> Calibration:
         result.checks[new.file.stem] = check(result.model, new.file, **new.layout())
     for instrument, new in found.transfer.items():
         result.transfers[instrument] = transfer_with_training_data(
-            result.model, data, result.results.tried, new.file, new.layout()
+            result.model, data, result.results.tried, new.file, new.layout(), result.average
         )
     return result
 

@@ -41,8 +41,11 @@ def check(
     add for example --set accept.fat.rmse=1.
     """
     from plsflow.routine import checking
+    from plsflow.routine.measurements import checked_layout
 
-    found = checking.check(model, data, response_file, **setting_keys(settings))
+    keys = setting_keys(settings)
+    accept = keys.pop("accept", None)
+    found = checking.check(model, data, response_file, accept=accept, **checked_layout(keys))
     page = found.write(out)
     for note in found.summary["notes"]:
         click.echo(note, err=True)

@@ -24,10 +24,11 @@ def pick(
     """List the samples in DATA whose lab values would help most. Faulty scans are set aside."""
     from plsflow.report.tables import write_table
     from plsflow.routine import picking
+    from plsflow.routine.measurements import checked_layout
     from plsflow.routine.targets import refuse_overwriting
 
     refuse_overwriting([out], [data, given])
-    ranked = picking.pick(data, count, given, **setting_keys(settings))
+    ranked = picking.pick(data, count, given, **checked_layout(setting_keys(settings)))
     write_table(ranked.round(3), out or sys.stdout)
     for note in ranked.attrs["notes"]:
         click.echo(note, err=True)

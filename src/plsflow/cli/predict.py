@@ -55,10 +55,11 @@ def predict(
     from plsflow.report.wide import wide_table
     from plsflow.report.workbook import is_workbook
     from plsflow.routine.batches import predict_files
+    from plsflow.routine.measurements import checked_layout
     from plsflow.routine.targets import refuse_overwriting
     from plsflow.stages.predict import refuse_rejected, transform_files
 
-    options = setting_keys(settings) | ({"group": group} if group else {})
+    options = checked_layout(setting_keys(settings)) | ({"group": group} if group else {})
     average_scans = average_scans or bool(group)
     refuse_overwriting([out, preprocessed], [model, *data, options.get("response_file")])
     if is_workbook(preprocessed):

@@ -33,10 +33,12 @@ def transfer(
     is judged by leaving out one standard at a time.
     """
     import plsflow
+    from plsflow.routine.measurements import checked_layout
     from plsflow.routine.targets import refuse_overwriting
 
-    refuse_overwriting([out], [model, standards, original, response_file])
-    layout = setting_keys(settings)
+    layout = checked_layout(setting_keys(settings))
+    lab = response_file or layout.get("response_file")
+    refuse_overwriting([out], [model, standards, original, lab])
     found = plsflow.transfer(model, standards, response_file, original=original, **layout)
     plsflow.save(found.model, out)
     for note in found.summary["notes"]:

@@ -13,7 +13,7 @@ from plsflow.labels import Labels
 from plsflow.metadata import annotate, facts, notes
 from plsflow.prediction.model_file import AnyModel, model_id, models_in, root_facts, tree_of
 from plsflow.prediction.status import OK
-from plsflow.routine.measurements import mean_of_scans
+from plsflow.routine.measurements import checked_layout, mean_of_scans
 from plsflow.stages.predict import predict_file
 
 
@@ -30,7 +30,7 @@ def predict_files(
     `average_scans` gives one row for the rows of a file that share an id or, if `group` is among
     the layout's keys, a group. A rejected model predicts only with `force`.
     """
-    tree = tree_of(model)
+    tree, layout = tree_of(model), checked_layout(layout)
     paths = [Path(file) for file in ([files] if isinstance(files, str | PathLike) else files)]
     parts = [predict_file(tree, path, layout, force) for path in paths]
     parts = [_averaged(part) if average_scans else part.drop_vars("scan_of") for part in parts]

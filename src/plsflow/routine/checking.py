@@ -18,7 +18,7 @@ from plsflow.prediction.specification import Limits
 from plsflow.preprocessing.chain import Table
 from plsflow.report.wording import amount, number, percent, printable
 from plsflow.routine.findings import Findings, Judged, findings
-from plsflow.routine.measurements import Measurements, mean_of_scans, measurements
+from plsflow.routine.measurements import UNREAD, Measurements, mean_of_scans, measurements
 from plsflow.routine.significance import FEWEST_TO_TEST
 from plsflow.routine.targets import refuse_overwriting
 from plsflow.solvers.threads import own_threads
@@ -80,7 +80,9 @@ def check(
     tree = tree_of(model)
     models, known = models_in(tree), root_facts(tree)
     limits = known.get("accept", {}) | _checked_limits(accept or {}, models)
-    new = measurements(data, reference, models, known["reading"] | layout)
+    new = measurements(tree, models, data, reference, layout)
+    if layout.get("time") and new.times is None:
+        raise InputError(f'{new.name}: there is no column "{layout["time"]}". Correct `time`.')
     table, notes = new.table_for(models[0]), list(new.notes)
     if idle := limits.keys() - {str(own.response) for own in models}:
         notes.append(f"`accept` names {listing(sorted(idle))}, which this model does not predict.")
@@ -91,6 +93,8 @@ def check(
         responses[str(own.response)] = found | {"units": known.get("units", {}).get(own.response)}
         samples.append(judged)
         notes += remarks
+        if found.get("bias_p") is not None and found["slope_p"] is None:
+            notes.append(f"{own.response}: the samples are too much alike to test the slope.")
     summary = {
         "model": model_id(tree),
         "file": new.name,
@@ -117,10 +121,7 @@ def _checked_limits(accept: Any, models: list[Model]) -> dict[str, dict[str, flo
 def _judged(model: Model, new: Measurements, table: Table) -> tuple[Judged, list[str]]:
     """Scans of one sample are no independent evidence, so their mean stands for them."""
     measures, causes = measure_each(model.measure, table, new.faults)
-    rows, notes = np.flatnonzero(causes == ""), []
-    if len(rows) < len(causes):
-        lost = listing(table.samples[causes != ""])
-        notes.append(f"Left out, as they cannot be predicted: {lost}. {causes[causes != ''][0]}")
+    rows, notes = new.sound_rows(table, causes, fewest=len(causes) / 2)
     if new.times is not None:
         rows = rows[np.argsort(new.times[rows], kind="stable")]
     ids = new.ids[rows]
@@ -137,11 +138,10 @@ def _judged(model: Model, new: Measurements, table: Table) -> tuple[Judged, list
     if len(predicted) < len(ids):
         notes.append("Scans that share an id are averaged, and count as one sample.")
     if model.predicts and (count := int(judged.known.sum())) < FEWEST_TO_TEST:
-        few = f'there is no column of reference values for "{model.response}"'
-        if count:
-            few = f'"{model.response}" has {counted(count, "reference value")}'
-            few += f", and the tests need {FEWEST_TO_TEST}"
-        notes.append(f"{new.name}: {few}, so the check rests on the spectra.")
+        notes.append(
+            f'{new.name}: "{model.response}" has {counted(count, "reference value")}, and the tests'
+            f" need {FEWEST_TO_TEST}, so the check rests on the spectra. {UNREAD}"
+        )
     return judged, notes
 
 

@@ -15,6 +15,9 @@ from plsflow.solvers.arrays import Array, Mask
 
 Action = Literal["nothing", "bias correction", "transfer", "recalibration", "lab values"]
 Findings = dict[str, Any]
+# A slope needs values that span this share of the model's range, or so many interval margins.
+_SHARE_OF_RANGE = 0.25
+_MARGINS = 8
 
 _ADVICE: dict[str, tuple[Action, str]] = {
     "sound": ("nothing", "The model holds on these samples."),
@@ -27,7 +30,7 @@ _ADVICE: dict[str, tuple[Action, str]] = {
         "Too many samples are outside the domain. Check the instrument, and have the lab measure"
         " some of them.",
     ),
-    "few": ("lab values", "The few lab values are more than 3 SEP off. Have the lab measure more."),
+    "few": ("lab values", "The few lab values are too far off. Have the lab measure more."),
     "useless": ("recalibration", "This model predicted no better than chance when it was made."),
     "bias": (
         "bias correction",
@@ -78,13 +81,14 @@ def findings(model: Model, samples: Judged, limits: dict[str, float]) -> Finding
     if model.classes:
         found |= _of_classes(reference, predicted, expected)
     else:
-        found |= _of_numbers(reference, predicted, samples.ids[known], expected)
+        found |= _of_numbers(model, reference, predicted, samples.ids[known])
     found |= {
         "expected": asdict(expected) if expected else None,
         "accept": _against(limits, found),
         "spectra": len(known),
         "outside_domain": outside,
-        "too_many_outside": significance.outside_p_value(outside, len(known)) < SIGNIFICANCE,
+        "too_many_outside": outside == len(known)
+        or is_significant(significance.outside_p_value(outside, len(known))),
     }
     case = "useless" if model.verdict == "no predictive model" else _case(found, expected)
     action, advice = _ADVICE[case]
@@ -93,21 +97,32 @@ def findings(model: Model, samples: Judged, limits: dict[str, float]) -> Finding
     return found | {"passed": action == "nothing", "action": action, "advice": advice}
 
 
-def _is_significant(p: float | None) -> bool:
+def is_significant(p: float | None) -> bool:
     return p is not None and p < SIGNIFICANCE
 
 
-def _of_numbers(
-    reference: Array, predicted: Array, ids: Labels, expected: ExpectedError | None
-) -> Findings:
+def can_show_a_slope(model: Model, values: Array) -> bool:
+    """Among samples of nearly one value, errors alone pull the slope towards zero."""
+    border, on_scale = model.domain.y_border, model.pipeline.on_model_scale
+    return bool(
+        border is None
+        or np.ptp(values) >= _SHARE_OF_RANGE * np.ptp(border)
+        or np.ptp(on_scale(values)) >= _MARGINS * model.intervals.margin
+    )
+
+
+def _of_numbers(model: Model, reference: Array, predicted: Array, ids: Labels) -> Findings:
     figures, outliers = dict.fromkeys(significance.Errors.__annotations__), []
+    expected = model.expected_error
     if len(reference):
         figures = asdict(significance.errors_of(reference, predicted, expected))
         outliers = ids[significance.outlying(reference - predicted, expected)].astype(str).tolist()
+        if not can_show_a_slope(model, reference):
+            figures |= {"slope_p": None, "about_line": None}
     return figures | {
-        "bias_significant": _is_significant(figures["bias_p"]),
-        "slope_significant": _is_significant(figures["slope_p"]),
-        "sep_too_high": _is_significant(figures["sep_p"]),
+        "bias_significant": is_significant(figures["bias_p"]),
+        "slope_significant": is_significant(figures["slope_p"]),
+        "sep_too_high": is_significant(figures["sep_p"]),
         "outliers": outliers,
     }
 
@@ -116,7 +131,7 @@ def _of_classes(reference: Array, predicted: Array, expected: ExpectedError | No
     right, count = int(np.sum(reference == predicted)), len(reference)
     p = significance.accuracy_p_value(right, count, expected) if count else None
     accuracy = right / count if count else None
-    return {"accuracy": accuracy, "accuracy_p": p, "accuracy_too_low": _is_significant(p)}
+    return {"accuracy": accuracy, "accuracy_p": p, "accuracy_too_low": is_significant(p)}
 
 
 def _against(limits: dict[str, float], found: Findings) -> Findings:
@@ -130,14 +145,15 @@ def _against(limits: dict[str, float], found: Findings) -> Findings:
 
 def _case(found: Findings, expected: ExpectedError | None) -> str:
     """The simplest remedy that would meet every test and limit."""
-    broken = {name for name, own in found["accept"].items() if not own["met"]}
+    broken = any(not own["met"] for own in found["accept"].values())
     tests = ("bias_significant", "slope_significant", "sep_too_high", "accuracy_too_low")
-    if not (broken or any(map(found.get, tests))):
-        if found["samples"] >= significance.FEWEST_TO_TEST:
-            return "sound"
-        if found.get("rmsep") and expected and found["rmsep"] > 3 * (expected.sep or np.inf):
+    failed = broken or any(map(found.get, tests))
+    if found["samples"] < significance.FEWEST_TO_TEST:
+        if failed or (found.get("rmsep") or 0) > 3 * ((expected and expected.sep) or np.inf):
             return "few"
         return "strange" if found["too_many_outside"] else "unproven"
+    if not failed:
+        return "sound"
 
     limits = [own["limit"] for name, own in found["accept"].items() if name in ("rmse", "sep")]
     widest = min(limits, default=np.inf)
@@ -150,6 +166,6 @@ def _case(found: Findings, expected: ExpectedError | None) -> str:
         return "bias"
     if about_line is not None and about_line <= widest:
         p = significance.sep_p_value(about_line, found["samples"] - 1, expected)
-        if not _is_significant(p):
+        if not is_significant(p):
             return "slope"
     return "instrument" if 2 * found["outside_domain"] > found["spectra"] else "scatter"

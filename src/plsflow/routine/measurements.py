@@ -13,14 +13,18 @@ import xarray as xr
 from plsflow.errors import InputError, listing
 from plsflow.labels import Labels, plain
 from plsflow.metadata import facts, notes
+from plsflow.models.faulty_rows import measure_each
 from plsflow.models.inputs import Given
 from plsflow.prediction.matching import matched
 from plsflow.prediction.model import Model
+from plsflow.prediction.model_file import root_facts
 from plsflow.preprocessing.chain import Table
 from plsflow.readers import read_new
 from plsflow.readers.notation import folded
-from plsflow.readers.options import AXIS_TOLERANCE
-from plsflow.solvers.arrays import Array
+from plsflow.readers.options import AXIS_TOLERANCE, ReadOptions
+from plsflow.solvers.arrays import Array, Index
+
+UNREAD = "If the values are there, `plsflow inspect FILE -y NAME` says why they cannot be read."
 
 
 @dataclass(frozen=True)
@@ -46,12 +50,39 @@ class Measurements:
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from None
 
+    def causes(self, table: Table, models: Sequence[Model]) -> Labels:
+        """Why each row cannot be read, or predicted by one of the models, if so."""
+        causes = np.full(len(self.ids), "") if self.faults is None else self.faults
+        for model in models:
+            causes = measure_each(model.measure, table, causes)[1]
+        return causes
+
+    def sound_rows(self, table: Table, causes: Labels, fewest: float) -> tuple[Index, list[str]]:
+        """Those without a cause, and a note on the others. These may not leave too few."""
+        rows, faulty = np.flatnonzero(causes == ""), causes != ""
+        if not faulty.any():
+            return rows, []
+        lost = f"{listing(table.samples[faulty])}. {causes[faulty][0].rstrip('.')}."
+        if len(rows) < fewest:
+            raise InputError(f"{self.name}: too many samples cannot be predicted: {lost}")
+        return rows, [f"{self.name}: left out, as they cannot be predicted: {lost}"]
+
+
+def checked_layout(layout: dict[str, Any]) -> dict[str, Any]:
+    """Reading falls back on plainer layouts, and so would pass over a misspelt key."""
+    ReadOptions.parse(layout | {"file": Path()})
+    return layout
+
 
 def measurements(
-    data: Any, reference: Any, models: Sequence[Model], layout: dict[str, Any]
+    tree: xr.DataTree, models: Sequence[Model], data: Any, reference: Any, layout: dict[str, Any]
 ) -> Measurements:
-    """`data` is a path, the result of `read`, or an array. `reference` is a path or an array."""
+    """`data` is a path, the result of `read`, or an array. `reference` is a path or an array.
+
+    A file is read as the training file of the `models` was, but for the keys in `layout`.
+    """
     models[0].refuse_single_rows()
+    layout = root_facts(tree)["reading"] | checked_layout(layout)
     responses = [own.response for own in models if own.predicts]
     if isinstance(data, str | PathLike):
         if reference is not None and not isinstance(reference, str | PathLike):
@@ -69,7 +100,7 @@ def measurements(
         name = lab if isinstance(lab, str | PathLike) else "reference"
         raise InputError(
             f"{name}: there are no reference values for {listing(responses)}. Name a column after"
-            " the response."
+            f" the response. {UNREAD}"
         )
     return found
 

@@ -12,16 +12,16 @@ from plsflow.errors import InputError, counted, listing
 from plsflow.labels import Labels
 from plsflow.metadata import notes
 from plsflow.methods.space import LatentSpace
-from plsflow.models.faulty_rows import measure_each
 from plsflow.models.inputs import Given
 from plsflow.prediction.model import Model
-from plsflow.prediction.model_file import AnyModel, models_in, root_facts, tree_of
+from plsflow.prediction.model_file import AnyModel, models_in, tree_of
 from plsflow.preprocessing.chain import Table
 from plsflow.preprocessing.tolerant import TolerantSNV
 from plsflow.readers import read
 from plsflow.routine.measurements import mean_spectra, measurements
 from plsflow.solvers.arrays import Array, Index, reciprocal
 from plsflow.solvers.centring import Training
+from plsflow.solvers.svd import leading_svd
 from plsflow.solvers.threads import own_threads
 from plsflow.validation.observations import is_spectral
 from plsflow.validation.screen.predictors import PredictorCheck
@@ -50,14 +50,13 @@ def pick(data: Any, count: int, given: AnyModel | None = None, **layout: Any) ->
     if isinstance(count, bool) or not isinstance(count, int | np.integer) or count < 1:
         raise InputError(f"The count is {count!r}. Ask for a whole number of samples, from 1 up.")
     models, table, ids, causes, told = _pool(data, given, layout)
-    for model in models:
-        causes = measure_each(model.measure, table, causes)[1]
     causes = _with_faulty_scans(table, causes)
     sound, aside = np.flatnonzero(causes == ""), causes != ""
     if count > (available := len(pd.unique(ids[sound]))):
+        why = f" The first one set aside: {causes[aside][0].rstrip('.')}." if aside.any() else ""
         raise InputError(
             f"The pool has {counted(available, 'sound sample')}, and {count:,} are asked for."
-            " Ask for fewer."
+            f" Ask for fewer.{why}"
         )
     pool = mean_spectra(table.rows(sound), ids[sound])
     features = _as_models_see(pool, models) if models else _spanning_features(pool)
@@ -80,9 +79,9 @@ def _pool(
     if given is not None:
         tree = tree_of(given)
         models = models_in(tree)
-        new = measurements(data, None, models, root_facts(tree)["reading"] | layout)
-        faults = np.full(len(new.ids), "") if new.faults is None else new.faults
-        return models, new.table_for(models[0]), new.ids, faults.astype(object), list(new.notes)
+        new = measurements(tree, models, data, None, layout)
+        table = new.table_for(models[0])
+        return models, table, new.ids, new.causes(table, models), list(new.notes)
     data = read(Path(data), **layout) if isinstance(data, str | PathLike) else data
     told = notes(data) if isinstance(data, xr.Dataset) else []
     rows = Given.of(data["X"] if isinstance(data, xr.Dataset) else data, "X")
@@ -108,19 +107,15 @@ def _filled(X: Array) -> Array:
     return np.where(np.isnan(X), means, X)
 
 
-def _principal_scores(X: Array, scaled: bool = False) -> tuple[Array, LatentSpace]:
-    rescale = reciprocal if scaled else None
-    training = Training.of(X, np.empty((len(X), 0)), np.ones(len(X)), rescale, False)
-    space = LatentSpace.principal(training, _COMPONENTS)
-    return space.project(X, gaps=False)[0], space
-
-
 def _spanning_features(pool: Table) -> Array:
     """Scores, halfway to equal size: an analyte often shows in a small component."""
     X, spectral = _filled(pool.values), is_spectral(pool)
     if spectral and len(pool.axis) >= _FEWEST_FOR_SNV:
         X = TolerantSNV().apply(X, pool.axis)
-    scores, space = _principal_scores(X, scaled=not spectral)
+    rescale = None if spectral else reciprocal
+    training = Training.of(X, np.empty((len(X), 0)), np.ones(len(X)), rescale, False)
+    space = LatentSpace.principal(training, _COMPONENTS)
+    scores = space.project(X, gaps=False)[0]
     return scores * reciprocal(np.sqrt(space.score_sd * space.score_sd.sum()))
 
 
@@ -133,9 +128,8 @@ def _as_models_see(pool: Table, models: list[Model]) -> Array:
         parts.append(scores / pipeline.space.score_sd / np.sqrt(domain.t2_scale))
         residuals = np.nan_to_num(residuals)
         if np.vecdot(residuals, residuals).max() > pipeline.space.q_floor:
-            # With their mirror images, the residuals keep their distance from zero when centred.
-            leading = _principal_scores(np.vstack([residuals, -residuals]))[0][: len(residuals)]
-            parts.append(leading / np.sqrt(domain.q_scale))
+            directions = leading_svd(residuals, _COMPONENTS)[1][:_COMPONENTS]
+            parts.append(residuals @ directions.T / np.sqrt(domain.q_scale))
     return np.asarray(np.hstack(parts) / np.sqrt(2 * len(models)))
 
 

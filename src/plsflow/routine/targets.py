@@ -10,8 +10,9 @@ from plsflow.readers.paths import expand
 
 
 def refuse_overwriting(targets: Iterable[Path | None], inputs: Iterable[object]) -> None:
-    """Of the inputs, only paths count: files, folders and globs."""
-    taken = [Path(path) for path in inputs if isinstance(path, str | PathLike)]
+    """Of the inputs, only paths count: files, folders and globs, bare or as {file: path}."""
+    named = (own.get("file") if isinstance(own, dict) else own for own in inputs)
+    taken = [Path(path) for path in named if isinstance(path, str | PathLike)]
     for path in list(taken):
         with suppress(InputError):  # A missing input is told of when it is read.
             taken += expand(path)

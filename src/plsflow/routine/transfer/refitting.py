@@ -8,7 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import stdtrit
 
+from plsflow.analysis.samples import Samples
+from plsflow.analysis.variants import imputing
 from plsflow.diagnostics.limits import Domain, Intervals
 from plsflow.errors import InputError, counted
 from plsflow.methods import METHODS
@@ -17,13 +20,15 @@ from plsflow.methods.linear import LinearMethod, in_data_units
 from plsflow.methods.logarithm import to_log
 from plsflow.models.data import Data
 from plsflow.models.pipeline import Measures, Pipeline
+from plsflow.models.responses import Responses
 from plsflow.models.solving import Fit, Plan
 from plsflow.models.units import shuffled
 from plsflow.prediction.correction import Correction
 from plsflow.prediction.model import Model
 from plsflow.preprocessing.chain import Chain, Table
+from plsflow.results.response import SIGNIFICANCE
 from plsflow.routine.transfer import limits, maps
-from plsflow.routine.transfer.correcting import Transferred
+from plsflow.routine.transfer.correcting import NO_CORRECTION, Transferred, corrected, is_clear_gain
 from plsflow.routine.transfer.limits import root_mean_square
 from plsflow.routine.transfer.standards import Standards
 from plsflow.solvers.arrays import Array, Mask
@@ -31,6 +36,7 @@ from plsflow.solvers.centring import Training
 
 _PLS = METHODS["pls1"]
 _MOST_FOLDS = 10
+_MOST_COMPONENTS = 20
 # The differences together weigh this share of the training rows.
 _SHARE = 0.25
 _PENALTY_PER_COMPONENT = 0.005
@@ -120,7 +126,43 @@ class _Refits:
         )
 
 
-def refitted(
+def refitted_or_corrected(
+    samples: Samples, chains: list[Chain], parent: Model, standards: Standards
+) -> Transferred:
+    """A refit tries each of the `chains` on the run's `samples`."""
+    correction = corrected(parent, standards)
+    if parent.classes or standards.new.gaps or (standards.original and standards.original.gaps):
+        return correction
+    y = samples.Y[:, samples.names.index(parent.response)]
+    rows = np.flatnonzero(~np.isnan(y) & (samples.weights > 0))
+    table = samples.training_rows.subset(rows).whole()
+    responses = Responses(y[rows, None], np.array([parent.response]))
+    raw = Data(table, responses, samples.weights[rows], samples.units[rows])
+    recipes = (chain.without_selection() for chain in (parent.plan.chain, *chains))
+    recipes = (imputing(chain) if table.gaps else chain for chain in recipes)
+    most = max(_MOST_COMPONENTS, parent.plan.params.components or 0)
+    most = min(most, len(table.axis), len(np.unique(raw.units)) // 2)
+    refit = _refitted(parent, raw, standards, [*dict.fromkeys(recipes)], most) if most else None
+    if refit is None:
+        return correction
+    tried = correction.tried | refit.tried
+    wins = tried[refit.way] < tried[correction.way] and _is_proven(parent, standards, refit, tried)
+    return replace(refit if wins else correction, tried=tried)
+
+
+def _is_proven(
+    parent: Model, standards: Standards, refit: Transferred, tried: dict[str, float]
+) -> bool:
+    """A refit is the best of hundreds, so its gain over doing nothing must pass a paired t-test."""
+    assert standards.original
+    before, after = tried[NO_CORRECTION.label], tried[refit.way]
+    apart = parent.measure(standards.original).predicted - parent.measure(standards.new).predicted
+    gains = apart[:, 0] ** 2 - refit.residuals**2
+    doubt = stdtrit(len(gains) - 1, 1 - SIGNIFICANCE) * gains.std(ddof=1) / np.sqrt(len(gains))
+    return is_clear_gain(before, after, standards) and before**2 - after**2 > doubt
+
+
+def _refitted(
     parent: Model, raw: Data, standards: Standards, chains: list[Chain], components: int
 ) -> Transferred | None:
     """With the best of these recipes and up to so many components, if any takes the standards.
@@ -183,4 +225,4 @@ def _validated(refits: _Refits, components: int) -> Transferred:
         replace(model, domain=domain), float(margin), float(rmse), len(standards)
     )
     way = f"refit on difference spectra: {refits.chain.label()}, {counted(components, 'component')}"
-    return Transferred(model, way, {way: float(rmse)}, missed)
+    return Transferred(model, way, {way: float(rmse)}, (original.predicted - new.predicted)[:, 0])

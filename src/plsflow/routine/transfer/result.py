@@ -1,6 +1,7 @@
 """What a transfer returns."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -12,38 +13,49 @@ from plsflow import __version__, storage
 from plsflow.prediction.model import Model
 from plsflow.prediction.model_file import model_id, model_tree, root_facts, with_facts
 from plsflow.report.wording import amount, number, printable
-from plsflow.routine.transfer.correcting import Transferred
+from plsflow.routine.transfer.correcting import NO_CORRECTION, Transferred
 from plsflow.routine.transfer.standards import Standards
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Transfer:
-    """`model` is for `predict` and `save`. `summary` says what was chosen, and what to expect."""
+    """`model` is for `predict` and `save`. `summary` says what was chosen, and what to expect.
+
+    The key `transfer` carries the run's `average` along, which has its own part of the summary.
+    """
 
     model: xr.DataTree
     summary: dict[str, Any]
+    average: xr.DataTree | None = None
 
     def write(self, folder: str | PathLike[str], provenance: dict[str, Any] | None = None) -> None:
-        """Write model.nc and transfer.json."""
+        """Write model.nc, any average.nc, and transfer.json."""
         folder = Path(folder).expanduser()
         provenance = provenance or {"versions": {"plsflow": __version__}}
         storage.save(self.model, folder / "model.nc", provenance)
+        if self.average is not None:
+            storage.save(self.average, folder / "average.nc", provenance)
         with storage.replacing(folder / "transfer.json") as path:
             path.write_text(json.dumps(self.summary, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
     def __repr__(self) -> str:
-        lines = []
-        for name, own in self.summary["responses"].items():
-            lines.append(f"{name}: {own['chosen']}, from {own['standards']:,} standards.")
-            if own["rmse"] is not None:
-                after, before = (amount(own[key], own["units"]) for key in ("rmse", "rmse_before"))
-                lines.append(
-                    f"  Expect an RMSE of {after}. On the first instrument it was {before}."
-                )
-                lines += [f"{number(rmse):>12}  {way}" for way, rmse in own["tried"].items()]
-            if own["verdict"] not in (None, "predictive"):
-                lines.append(f"  Verdict: {own['verdict']}.")
+        lines = [*_described(self.summary)]
+        if self.average is not None:
+            lines += ["", "The average:", *_described(self.summary["average"])]
         return "\n".join(map(printable, lines))
+
+
+def _described(summary: dict[str, Any]) -> Iterator[str]:
+    for name, own in summary["responses"].items():
+        yield f"{name}: {own['chosen']}, from {own['standards']:,} standards."
+        if own["chosen"] == NO_CORRECTION.label:
+            yield "  No correction gains enough for these standards to be sure of it."
+        if own["rmse"] is not None:
+            after, before = (amount(own[key], own["units"]) for key in ("rmse", "rmse_before"))
+            yield f"  Expect an RMSE of {after}. On the first instrument it was {before}."
+            yield from (f"{number(rmse):>12}  {way}" for way, rmse in own["tried"].items())
+        if own["verdict"] not in (None, "predictive"):
+            yield f"  Verdict: {own['verdict']}."
 
 
 def transfer_of(

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from plsflow.errors import InputError, counted, listing
-from plsflow.models.faulty_rows import measure_each
 from plsflow.models.inputs import Given
 from plsflow.prediction.correction import Correction
 from plsflow.prediction.model import Model
@@ -37,6 +36,11 @@ class Standards:
 
     def __len__(self) -> int:
         return len(self.new.values)
+
+    def lab_values(self, model: Model) -> Array | None:
+        """If there are enough to correct it by."""
+        lab = self.references.get(model.response)
+        return None if model.classes or lab is None or np.sum(~np.isnan(lab)) < FEWEST else lab
 
     def rows(self, index: Index) -> "Standards":
         """Refuses to leave too few."""
@@ -70,7 +74,7 @@ class Standards:
 def standards_of(new: Measurements, models: list[Model]) -> Standards:
     table, regridding, notes = _on_the_models_axis(new, models[0])
     on_axis = regridding[0].spectra(table) if regridding else table
-    rows, remarks = _usable_rows(new, on_axis, models)
+    rows, remarks = new.sound_rows(on_axis, new.causes(on_axis, models), FEWEST)
     references = {k: mean_of_scans(own[rows], new.ids[rows]) for k, own in new.references.items()}
     spectra = mean_spectra(on_axis.rows(rows), new.ids[rows])
     notes = new.notes + notes + remarks
@@ -88,7 +92,7 @@ def with_originals(
             " column of sample ids."
         )
     table = original.table_for(models[0])
-    rows, remarks = _usable_rows(original, table, models)
+    rows, remarks = original.sound_rows(table, original.causes(table, models), FEWEST)
     standards = replace(standards, notes=standards.notes + remarks)
     return standards.joined(mean_spectra(table.rows(rows), original.ids[rows]), original.name)
 
@@ -112,15 +116,3 @@ def _on_the_models_axis(
     if beyond:
         note += f" Its end values stand in for {counted(beyond, 'point')} that it lacks."
     return table, (regridding,), [note]
-
-
-def _usable_rows(new: Measurements, table: Table, models: list[Model]) -> tuple[Index, list[str]]:
-    causes = new.faults
-    for model in models:
-        causes = measure_each(model.measure, table, causes)[1]
-    assert causes is not None
-    faulty = causes != ""
-    if not faulty.any():
-        return np.arange(len(causes)), []
-    lost = listing(table.samples[faulty])
-    return np.flatnonzero(~faulty), [f"{new.name}: left out: {lost}. {causes[faulty][0]}"]
