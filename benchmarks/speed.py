@@ -10,6 +10,7 @@ import commands
 import everyday
 import features
 import library
+import routine
 import selection
 
 SECTIONS = {
@@ -25,6 +26,7 @@ SECTIONS = {
     "selection": selection.times,
     "commands": commands.whole_runs,
     "everyday": everyday.everyday_runs,
+    "routine": routine.each_command,
     "scale": commands.large_runs,
 }
 
