@@ -180,6 +180,8 @@ class Cells:
         comma = self.notation.decimal == ","
         if self.notation.doubtful or not len(measured) or (comma and mark == ","):
             return None
+        if '"' in text and ' "' in text:  # NumPy sees no quotation mark after a space.
+            return None
 
         def plain(line: str) -> str:
             # Beside decimal commas, a point is no decimal mark.
