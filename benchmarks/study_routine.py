@@ -32,7 +32,9 @@ SETS = {
 }
 QUICK = {"average": False, "validation": {"permutations": 0}}
 UNNESTED = {"average": False, "validation": {"permutations": 0, "nested": False}}
-WAYS = ("none", "lab values", "original spectra", "rule")
+# The transfer was designed on seeds 0 to 39. Changing it for the fresh ones uses them up.
+SEEDS = {"first": range(SPLITS), "fresh": range(1000, 1000 + SPLITS)}
+WAYS = ("none", "lab values", "original spectra", "rule", "full recalibration")
 TESTS = {"bias": "bias_significant", "slope": "slope_significant", "SEP": "sep_too_high"}
 
 
@@ -55,9 +57,9 @@ def judged(model, X, Y):
     return np.sqrt(np.mean((found.predicted.values - y) ** 2, axis=0)), covered.mean(axis=0)
 
 
-def transfer_cases(pair, first, second, responses, folder):
+def transfer_cases(pair, first, second, responses, seeds, folder):
     (A, Y), (B, _) = read(first, responses), read(second, responses)
-    for seed in range(SPLITS):
+    for seed in seeds:
         train, test = split(A.index, seed)
         standards = train[kennard_stone(A.loc[train].to_numpy())[:STANDARDS]]
         pd.concat([Y, A], axis=1).loc[train].to_csv(folder / "first.csv")
@@ -70,28 +72,29 @@ def transfer_cases(pair, first, second, responses, folder):
             plsflow.transfer(run.model, new, Y.loc[standards]).model,
             plsflow.transfer(run.model, new, original=A.loc[standards]).model,
             run.transfers["b"].model,
+            plsflow.calibrate(B.loc[train], Y.loc[train], **UNNESTED).model,
         ]
-        held = B.loc[test], Y.loc[test]
-        full = judged(plsflow.calibrate(B.loc[train], Y.loc[train], **UNNESTED).model, *held)[0]
-        untouched = judged(run.model, *held)[0]
-        for way, model in zip(WAYS, models, strict=True):
-            error, covered = judged(model, *held)
+        found = [judged(model, B.loc[test], Y.loc[test]) for model in models]
+        untouched, full = found[0][0], found[-1][0]
+        for way, (error, covered) in zip(WAYS, found, strict=True):
             figures = {"ratio": error / full, "to none": error / untouched, "covered": covered}
             yield pd.DataFrame({"pair": pair, "way": way, **figures})
 
 
-def transfer_tables():
+def transfer_tables(title, seeds):
     with TemporaryDirectory() as folder:
         pairs = (INSTRUMENTS | STATES).items()
-        cases = pd.concat(c for k, own in pairs for c in transfer_cases(k, *own, Path(folder)))
+        cases = pd.concat(
+            c for k, own in pairs for c in transfer_cases(k, *own, seeds, Path(folder))
+        )
     groups = {pair: cases[cases.pair == pair] for pair in INSTRUMENTS}
     groups["**corn and tablets**"] = instruments = cases[cases.pair.isin(INSTRUMENTS)]
     groups |= {pair: cases[cases.pair == pair] for pair in STATES}
     rows = [
-        {"": name} | {way: f"{gmean(own.ratio[own.way == way]):.2f}" for way in WAYS}
+        {"": name} | {way: f"{gmean(own.ratio[own.way == way]):.2f}" for way in WAYS[:-1]}
         for name, own in groups.items()
     ]
-    yield "Test error on the second instrument, over that of a full recalibration", rows
+    yield f"{title}: test error on the second instrument, over that of a full recalibration", rows
     rows = []
     for name, some in (
         ("corn and tablets", instruments),
@@ -104,10 +107,11 @@ def transfer_tables():
                     "": f"{name}: {way}",
                     "worse than no transfer": f"{(own['to none'] > 1 + 1e-9).sum()} of {len(own)}",
                     "at worst": f"{own['to none'].max():.2f}",
+                    "uncorrected": np.isclose(own["to none"], 1, rtol=0, atol=1e-9).sum(),
                     "covered": f"{own.covered.mean():.0%}",
                 }
             )
-    yield "Harm, and the coverage of the 95% intervals", rows
+    yield f"{title}: harm, and the coverage of the 95% intervals", rows
 
 
 def check_cases(name, responses):
@@ -158,6 +162,7 @@ def pick_table():
 
 
 def tables():
-    yield from transfer_tables()
+    for name, seeds in SEEDS.items():
+        yield from transfer_tables(f"The {name} seeds", seeds)
     yield check_table()
     yield pick_table()
