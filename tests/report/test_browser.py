@@ -235,6 +235,19 @@ def test_on_a_phone_the_lettering_can_be_read_and_the_errors_are_in_view(
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+def test_a_printed_table_has_its_heading_on_every_page(opened, meat, tmp_path):
+    page = opened(meat)
+    page.locator(".ranking summary").first.click()
+    page.locator(".ranking tr.chosen").wait_for()
+    # Only the long table is printed, and its rows are made tall enough to need several pages.
+    alone = "main :not(.ranking[open], .ranking[open] *, :has(.ranking[open])) { display: none }"
+    page.add_style_tag(content=alone + " td { height: 3cm }")
+    page.pdf(path=tmp_path / "report.pdf", format="A4", page_ranges="1-4")
+    printed = subprocess.check_output(["pdftotext", tmp_path / "report.pdf", "-"], text=True)
+    assert ["Preprocessing" in own for own in printed.split("\f")[:4]] == [True] * 4
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
 def test_every_cell_of_every_table_reaches_the_paper(opened, tmp_path):
     frame = linear_table([f"a_long_name_{k}" for k in range(12)], rows=84)
     codes = np.arange(84) % 14
