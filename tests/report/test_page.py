@@ -397,3 +397,18 @@ def test_a_method_without_an_equation_gets_the_parts_that_apply(tmp_path, monkey
     assert {"response-1-predicted", "response-1-residuals", "response-1-distances"} < report.figures
     assert report.table("coefficients").empty
     assert report.table("candidates").query("method == 'near'")["options"].nunique() == 2
+
+
+def test_two_classes_name_the_one_that_the_coefficients_are_for(tmp_path):
+    frame = linear_table(list("abc"), rows=40)
+    frame["y"] = np.where(frame["y"] > 5, "treated", "control")
+    report = analysed(tmp_path, frame, {"responses": "y"}, methods="pls", average=False)
+    assert "Coefficient for y: treated 95% interval" in report.text
+
+
+def test_replicates_are_announced_once(tmp_path):
+    frame = linear_table(list("abc"), rows=20)
+    frame = pd.concat([frame, frame.assign(a=frame["a"] + 0.01)])
+    frame["sample"] += ["_a"] * 20 + ["_b"] * 20
+    report = analysed(tmp_path, frame, {"responses": "y"}, methods="pls", average=False)
+    assert report.text.count("were taken as replicates") == 1

@@ -16,7 +16,7 @@ COLUMNS = ("response", "model", "CV", "nested CV", "test", "Q2", "p", "verdict",
 _MOST_WARNINGS = 20
 LEGEND = (
     "CV, nested CV and test are RMSE, or for classes the share classed correctly.\n"
-    "Nested CV is what to expect on new samples."
+    "Nested CV is what to expect on new samples. The number after a model counts its components."
 )
 
 

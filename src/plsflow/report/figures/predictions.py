@@ -83,7 +83,9 @@ def roc_curves(classes: list[str], merit: ClassMerit, kind: str, ax: Axes) -> Ax
         ax,
         f"ROC, {SETS[kind].lower()}",
         "Each class against the rest: the nearer a curve runs to the top left corner, the"
-        " better, and the diagonal is guessing.",
+        " better, and the diagonal is guessing."
+        + " A class that lies between two others can have a low curve and still be classed well."
+        * (len(classes) > 2),
         "False positive rate (1 \N{MINUS SIGN} specificity)",
         "True positive rate (sensitivity)",
         lines if len(curves) <= 14 else [],
