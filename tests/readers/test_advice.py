@@ -11,6 +11,7 @@ from plsflow import InputError, read
 from plsflow.config.text import parse_yaml
 from plsflow.metadata import facts, notes
 from plsflow.readers import read_new
+from plsflow.readers.description import description
 
 FAULTS = Path(__file__).parent / "faults"
 ROWS = "".join(f"s{n},{n}.5,{n * n % 7}.25,{n % 4}\n" for n in range(8))
@@ -116,3 +117,19 @@ def test_a_response_of_zeros_and_ones_gets_a_hint_that_works(write):
     path = write("id,ill,a\np,0,1.5\nq,1,2\nr,1,4\n")
     (keys,) = advice_in(notes(read(path, responses="ill"))[0])
     assert facts(read(path, responses="ill", **keys))["classes"] == {"ill": ["0", "1"]}
+
+
+def test_a_response_that_is_not_found_points_to_the_other_sheets_and_to_no_wavelength(
+    write, curves
+):
+    axis, spectra = curves
+    scans = [["id", *axis, "oil"], *([f"s{n}", *row, n * n] for n, row in enumerate(spectra))]
+    book = write({"NIR": scans, "Lab": [["id", "RON"], ["s1", 88]]}, "fuel.xlsx")
+    with pytest.raises(InputError, match=r'Choose from "id", "oil". .* sheet \("Lab"\), set `resp'):
+        read(book, responses="RON")
+
+
+def test_inspect_says_once_what_was_left_out(write):
+    path = write("Trial 4\nid,y,a,b\n" + ROWS)
+    text = " ".join(description(read(path, responses="y", ignore="b")).split())
+    assert (text.count("Trial 4"), text.count('"b" (by `ignore`)')) == (1, 1)

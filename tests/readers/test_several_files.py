@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from plsflow import InputError, read
+from plsflow.metadata import notes
 from plsflow.readers import ReadOptions, limits
 
 OLD = "id,y,oil,a,b\np,1,olive,1.5,2\nq,2,olive,2.5,7\n"
@@ -17,6 +18,12 @@ def test_files_are_stacked_by_label_and_each_row_knows_its_file(write):
     assert_array_equal(data.X, [[1, 0, 1.5, 2], [1, 0, 2.5, 7], [0, 1, 0.5, 3], [0, 1, 4.5, 9]])
     assert list(data["id"]) == list("pqrs") and list(data.Y[:, 0]) == [1, 2, 3, 4]
     assert list(data["sample_facts"].sel(fact="file")) == ["2025.csv"] * 2 + ["2026.csv"] * 2
+
+
+def test_only_the_users_own_columns_are_said_to_be_left_out(write):
+    data = read([write(OLD, "2025.csv"), write(NEW, "2026.csv")], responses="y")
+    [left_out] = [note for note in notes(data) if "not used as predictors" in note]
+    assert '"note"' in left_out and '"file"' not in left_out
 
 
 def test_spectra_are_matched_by_position_across_tables_and_folders(write, curves):

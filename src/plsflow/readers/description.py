@@ -27,7 +27,8 @@ def description(dataset: xr.Dataset) -> str:
             span = f" from {present.min():g} to {present.max():g}" if present.size else ""
             summary = f"{counted(present.size, 'value')}{span}"
         rows.append(("Response", f"{name}: {summary}"))
-    rows += [("Note", note) for note in notes(dataset)]
+    shown = tuple(f"{text}." for label, text in rows if label.endswith("left out"))
+    rows += [("Note", note) for note in notes(dataset) if not note.endswith(shown)]
 
     margin = max(len(label) for label, _ in rows) + 4
     samples, variables = dataset["X"].shape

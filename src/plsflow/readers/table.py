@@ -12,7 +12,7 @@ import xarray as xr
 
 from plsflow.errors import InputError, suggestion
 from plsflow.labels import Labels, spell
-from plsflow.readers.axis import nearest
+from plsflow.readers.axis import nearest, series_in
 from plsflow.readers.bad_cells import advice_on_words, misspelled_number
 from plsflow.readers.notation import (
     FAILED_MEASUREMENT,
@@ -116,6 +116,8 @@ class Table:
     ids_are_files: bool = False
     id_parts: Sequence[str] = ()
     """The columns that the ids were made of."""
+    file_column: int | None = None
+    """The column that names each row's file, which stacking adds."""
     implied: dict[str, Any] = field(default_factory=dict)
     """Options that the file itself gives."""
     saved_attributes: dict[str, str] = field(default_factory=dict)
@@ -205,7 +207,11 @@ class Table:
             return column
         if not self.has_header:
             mend = "No header was found, so the columns are numbered from 0; set `header`. " + mend
-        known = suggestion(name, filter(None, self.names)) if any(self.names) else ""
+        # Hundreds of wavelengths would crowd out the names that could be meant.
+        axes = series_in(self.names, range(len(self.names)), self.decimal)
+        on_axis = {column for own in axes if len(own.columns) > 20 for column in own.columns}
+        names = [own for column, own in enumerate(self.names) if own and column not in on_axis]
+        known = suggestion(name, names) if names else ""
         message = f'{self.file}: no column "{name}" for `{option}`. {known} {mend}'
         raise InputError(" ".join(message.split()))
 

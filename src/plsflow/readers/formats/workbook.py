@@ -47,9 +47,9 @@ def read_cells(path: Path, source: Source, expected: Expected) -> tuple[Cells, l
     notation = Notation.detect(typed, source)
     lines = ([_text(cell, notation.decimal) for cell in row] for row in rows)
     label = f'{path.name}, sheet "{sheet}"' if others else path.name
-    layout = [["Format", "workbook"], ["Sheet", sheet]]
+    layout = [["Format", "workbook"], ["Sheet", sheet + " (`sheet` picks another)" * bool(others)]]
     if others:
-        layout.append(["Other sheets", f"{listing(others)}; choose one with `sheet`"])
+        layout.append(["Other sheets", listing(others)])
     return Cells.of_rows(label, lines, notation), layout
 
 

@@ -101,7 +101,11 @@ def identified(
             f"{table.file}, {table.place(int(blank.argmax()))}: the sample has no id. "
             "Fill it in, or set `id: false`."
         )
-    return table, set(), "the file names" if table.ids_are_files else "the file's own labels"
+    return (
+        table,
+        set(),
+        "the file names" if table.ids_are_files else "the samples' names in the file",
+    )
 
 
 def _id_column(table: Table, taken: Container[int], labels: Container[int]) -> int | None:

@@ -46,10 +46,10 @@ def turned(margins: Margins, source: Source, expected: Expected) -> Table:
 
     layout = [["Samples in", "columns"]]
     if top:
-        layout.append(["Facts of the samples", listing(top.values(), 30)])
+        layout.append(["About the samples", listing(top.values(), 30)])
     if len(beside) > 1:
         headings = dict.fromkeys(upright.names[c] or f"column {c + 1}" for c in beside)
-        layout.append(["Facts of the variables", listing(headings, 30)])
+        layout.append(["About the variables", listing(headings, 30)])
     labels = np.array(list(ids.values()), object)
     return Table(
         cells.file,
@@ -76,7 +76,7 @@ def _notes(margins: Margins, beside: list[int], count: int, source: Source) -> l
         )
     if numeric := [upright.names[c] for c in beside if c and c not in margins.text_columns]:
         these = counted(len(numeric), "column describes", "columns describe")
-        notes.append(f"{upright.file}: {these} the variables, and no sample: {listing(numeric)}.")
+        notes.append(f"{upright.file}: {these} the variables, not a sample: {listing(numeric)}.")
     return notes
 
 

@@ -108,7 +108,8 @@ def _choose(
     reasons |= {column: guessed[column] for column in {*free} - {*columns}}
     left_out: dict[str, list[str]] = {}
     for column, reason in sorted(reasons.items()):
-        left_out.setdefault(reason, []).append(table.names[column] or f"column {column + 1}")
+        if column != table.file_column:
+            left_out.setdefault(reason, []).append(table.names[column] or f"column {column + 1}")
     left_out = {reason: list(dict.fromkeys(names)) for reason, names in left_out.items()}
     if spectra := _as_spectra(table, source, columns, found, declared):
         return spectra, left_out
@@ -194,6 +195,8 @@ def _narrow(
     """Apply the user's options to predictors that the format itself set apart."""
     names = matrix.names
     beside = [table.names[c] for c in free if table.names[c] not in table.id_parts]
+    if table.file_column is not None:
+        beside = [name for name in beside if name != table.names[table.file_column]]
     if source.factors:
         raise InputError(f"{table.file}: `factors` needs the predictors in a table. Remove it.")
     ignored = ignored_columns(table.file, [*names, *beside], source.ignore, strict=True)

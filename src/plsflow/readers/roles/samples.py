@@ -28,8 +28,6 @@ from plsflow.readers.roles.sample_facts import SampleFacts, facts_in
 from plsflow.readers.roles.times import Times, found_times, is_time, named_times
 from plsflow.readers.table import Matrix, Table, all_faults, as_run
 
-_ELSEWHERE = "If it is in another file or sheet, set `response_file` or `response_sheet`."
-
 
 @dataclass
 class Samples:
@@ -237,10 +235,20 @@ class _Columns:
     def _locate(self, name: str, option: str) -> tuple[Table, int, Indices]:
         """The table with this column, the column, and the samples that its rows belong to."""
         if (table := self._table_with(name, option)) is self.own:
-            mend = _ELSEWHERE if option == "responses" else ""
+            mend = _elsewhere(table) if option == "responses" else ""
             return table, table.column(name, option, mend), np.arange(len(table))
         rows = np.flatnonzero(self.lab_rows >= 0)
         return table.take(self.lab_rows[rows]), table.column(name, option), rows
+
+
+def _elsewhere(table: Table) -> str:
+    """Where else a response could be."""
+    if sheets := "".join(text for label, text in table.layout if label == "Other sheets"):
+        return (
+            f"If it is in another sheet ({sheets}), set `response_sheet`, "
+            "or for another file `response_file`."
+        )
+    return "If it is in another file or sheet, set `response_file` or `response_sheet`."
 
 
 def stand_in_labels(role: str, ids: Texts, known: Texts) -> Labels:

@@ -61,6 +61,7 @@ def stacked(tables: list[Table], paths: list[Path], tolerance: float) -> Table:
         variable_facts=first.variable_facts if same else {},
         matrix=first.matrix and _stacked_matrix(tables, tolerance),
         ids=ids,
+        file_column=len(names),
         saved_attributes={},
         layout=[["Files", told], *first.layout],
         notes=[note for table in tables for note in table.notes] + notes,
