@@ -26,4 +26,6 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     nearest = get_close_matches(name.casefold(), by_folded, n=1)
     if nearest:
         return f'Did you mean "{by_folded[nearest[0]]}"?'
-    return f"Choose from {listing(by_folded.values(), most=30)}."
+    return (
+        f"Choose from {listing(by_folded.values(), most=30)}." if by_folded else "There are none."
+    )

@@ -187,3 +187,17 @@ def test_two_lab_values_are_too_few_to_advise_a_correction(calibration, meat):
 def test_a_column_of_times_that_is_asked_for_must_exist(command):
     refused = command("check model.nc new.csv --set time=when")
     assert refused.exit_code == 2 and 'no column "when"' in refused.stderr
+
+
+@pytest.mark.parametrize("verb", ["check model.nc", "transfer -o moved model.nc"])
+@pytest.mark.parametrize("rows", [slice(2, 3), slice(None)], ids=["one", "all"])
+def test_lab_values_that_are_no_clear_numbers_are_refused_by_place(command, verb, rows):
+    new = pd.read_csv("new.csv", dtype=str)
+    new.loc[new.index[rows], "fat"] = "12.5 %"
+    new.loc[0, "fat"] = "pending"
+    new.to_csv("new.csv", index=False)
+    refused = command(f"{verb} new.csv")
+    assert refused.exit_code == 2
+    assert f'new.csv, row {4 if rows.start else 3}, column "fat": "12.5 %"' in refused.output
+    predicted = command("predict model.nc new.csv")
+    assert predicted.exit_code == 0 and "passed over" in predicted.output

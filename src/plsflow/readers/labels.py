@@ -85,6 +85,18 @@ def response_of(table: Table, column: int, declared: bool, strict: bool) -> Resp
     return table.checked(np.array([column]), or_classes)[:, 0]
 
 
+def unread_number(table: Table, column: int) -> str | None:
+    """What is wrong with any cell that has digits but is no number. "pending" has none."""
+    rows = np.flatnonzero(table.words[:, column])
+    texts: list[str] = table.text(column)[rows].tolist() if len(rows) else []
+    wordy = [row for row, text in zip(rows, texts, strict=True) if not any(map(str.isdigit, text))]
+    try:
+        table.take(np.delete(np.arange(len(table)), wordy)).checked(np.array([column]), "")
+    except InputError as error:
+        return str(error)
+    return None
+
+
 def coded(labels: Texts) -> tuple[Floats, list[str]]:
     """Each label's place among the sorted classes or NaN, and the classes."""
     classes = sorted(set(labels.tolist()) - {""})

@@ -9,6 +9,7 @@ import xarray as xr
 
 from plsflow.errors import InputError, listing
 from plsflow.labels import Labels, is_monotonic
+from plsflow.metadata import annotate
 from plsflow.readers.dataset import assemble
 from plsflow.readers.formats import opening
 from plsflow.readers.notation import Notation
@@ -28,7 +29,10 @@ _Layout = dict[str, Any]
 
 @np.errstate(invalid="ignore", over="ignore")
 def build_new(path: Path, variables: Labels, responses: list[str], stored: _Layout) -> xr.Dataset:
-    """The samples, with a `reading_fault` for each that could not be read in full."""
+    """The samples, with a `reading_fault` for each that could not be read in full.
+
+    The fact `unread` says, by response, why some of its reference values are no numbers.
+    """
     samples = _new_samples(path, variables, responses, stored)
     faults = np.full(len(samples.ids), "") if samples.faults is None else samples.faults.astype(str)
     if len(rows := np.flatnonzero(faults != "")):
@@ -36,7 +40,8 @@ def build_new(path: Path, variables: Labels, responses: list[str], stored: _Layo
             f"These samples could not be read in full: {listing(samples.ids[rows])}. "
             f"For the first: {faults[rows[0]].rstrip('.')}."
         )
-    return assemble(samples).assign_coords(reading_fault=("sample", faults))
+    data = assemble(samples).assign_coords(reading_fault=("sample", faults))
+    return annotate(data, unread=samples.unread)
 
 
 def _new_samples(path: Path, variables: Labels, responses: list[str], stored: _Layout) -> Samples:

@@ -18,7 +18,7 @@ from plsflow.prediction.specification import Limits
 from plsflow.preprocessing.chain import Table
 from plsflow.report.wording import amount, number, percent, printable
 from plsflow.routine.findings import Findings, Judged, findings
-from plsflow.routine.measurements import UNREAD, Measurements, mean_of_scans, measurements
+from plsflow.routine.measurements import Measurements, mean_of_scans, measurements
 from plsflow.routine.significance import FEWEST_TO_TEST
 from plsflow.routine.targets import refuse_overwriting
 from plsflow.solvers.threads import own_threads
@@ -140,7 +140,7 @@ def _judged(model: Model, new: Measurements, table: Table) -> tuple[Judged, list
     if model.predicts and (count := int(judged.known.sum())) < FEWEST_TO_TEST:
         notes.append(
             f'{new.name}: "{model.response}" has {counted(count, "reference value")}, and the tests'
-            f" need {FEWEST_TO_TEST}, so the check rests on the spectra. {UNREAD}"
+            f" need {FEWEST_TO_TEST}, so the check rests on the spectra."
         )
     return judged, notes
 

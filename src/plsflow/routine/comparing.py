@@ -123,8 +123,8 @@ def _flattened(settings: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         elif key in ("data", "models", "validation", "folds") and isinstance(value, dict):
             yield from _flattened(value)
         elif key in ("more_files", "response_file", "test", "blocks") and value:
-            yield key, _in_brief(value)
-        elif key not in ("report", "specification", "accept", "bootstrap"):
+            yield key.replace("more_files", "further files"), _in_brief(value)
+        elif key not in ("report", "specification", "accept", "bootstrap", "more_files"):
             yield key, value
 
 

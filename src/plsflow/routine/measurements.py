@@ -24,8 +24,6 @@ from plsflow.readers.notation import folded
 from plsflow.readers.options import AXIS_TOLERANCE, ReadOptions
 from plsflow.solvers.arrays import Array, Index
 
-UNREAD = "If the values are there, `plsflow inspect FILE -y NAME` says why they cannot be read."
-
 
 @dataclass(frozen=True)
 class Measurements:
@@ -75,7 +73,12 @@ def checked_layout(layout: dict[str, Any]) -> dict[str, Any]:
 
 
 def measurements(
-    tree: xr.DataTree, models: Sequence[Model], data: Any, reference: Any, layout: dict[str, Any]
+    tree: xr.DataTree,
+    models: Sequence[Model],
+    data: Any,
+    reference: Any,
+    layout: dict[str, Any],
+    uses_lab: bool = True,
 ) -> Measurements:
     """`data` is a path, the result of `read`, or an array. `reference` is a path or an array.
 
@@ -89,6 +92,9 @@ def measurements(
             raise InputError("With a file of samples, give the reference values as a file too.")
         joined = {} if reference is None else {"response_file": reference}
         data = read_new(Path(data), models[0].input_axis.labels, responses, layout | joined)
+        for own in (own for own in models if uses_lab and not own.classes):
+            if fault := facts(data)["unread"].get(own.response):
+                raise InputError(fault)
         found = _of_dataset(data, models, float(layout.get("axis_tolerance", AXIS_TOLERANCE)))
     elif isinstance(data, xr.Dataset) and reference is None:
         found = _of_dataset(data, models, AXIS_TOLERANCE)
@@ -100,7 +106,7 @@ def measurements(
         name = lab if isinstance(lab, str | PathLike) else "reference"
         raise InputError(
             f"{name}: there are no reference values for {listing(responses)}. Name a column after"
-            f" the response. {UNREAD}"
+            " the response."
         )
     return found
 

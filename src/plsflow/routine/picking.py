@@ -79,7 +79,7 @@ def _pool(
     if given is not None:
         tree = tree_of(given)
         models = models_in(tree)
-        new = measurements(tree, models, data, None, layout)
+        new = measurements(tree, models, data, None, layout, uses_lab=False)
         table = new.table_for(models[0])
         return models, table, new.ids, new.causes(table, models), list(new.notes)
     data = read(Path(data), **layout) if isinstance(data, str | PathLike) else data

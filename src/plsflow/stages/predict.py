@@ -95,6 +95,8 @@ def predict_file(
             sentences.append(f"{one.response}: {outside_the_domain(outside, total, 'sample')}")
         if one.response in data["response"].values:
             sentences += _errors(one, own, data)
+            if not one.classes and (fault := facts(data).get("unread", {}).get(one.response)):
+                sentences.append(f"Some reference values are passed over. {fault}")
     scan_of = data["group" if "group" in data.coords else "id"].values
     return annotate(predictions.assign_coords(scan_of=("sample", scan_of)), sentences)
 

@@ -1,6 +1,6 @@
 """One file's samples: their ids, predictors, responses and labels."""
 
-from collections.abc import Collection, Set
+from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import or_
@@ -46,6 +46,7 @@ class Samples:
     facts: SampleFacts = field(default_factory=SampleFacts)
     times: Times | None = None
     faults: Texts | None = None
+    unread: dict[str, str] = field(default_factory=dict)
 
 
 def read_samples(
@@ -119,6 +120,7 @@ def read_samples(
         facts=reduce(or_, (facts_in(*some) for some in spare)),
         faults=all_faults(table.faults, predictors.faults),
         times=_times(options, spare, id_column),
+        unread={} if strict else columns.unread_numbers(values),
     )
 
 
@@ -208,6 +210,12 @@ class _Columns:
             filled[rows] = values
             found[name] = filled
         return found
+
+    def unread_numbers(self, responses: Iterable[str]) -> dict[str, str]:
+        faults = {
+            own: labels.unread_number(*self._locate(own, "responses")[:2]) for own in responses
+        }
+        return {name: fault for name, fault in faults.items() if fault}
 
     def roles(self, options: ReadOptions) -> dict[str, Labels]:
         found: dict[str, Labels] = {}

@@ -14,7 +14,7 @@ from plsflow.labels import plain
 from plsflow.prediction.model import Model
 from plsflow.prediction.model_file import AnyModel, models_in, tree_of
 from plsflow.results import TriedRecipe
-from plsflow.routine.measurements import UNREAD, mean_spectra, measurements
+from plsflow.routine.measurements import mean_spectra, measurements
 from plsflow.routine.transfer.correcting import Transferred, corrected
 from plsflow.routine.transfer.refitting import refitted_or_corrected
 from plsflow.routine.transfer.result import Transfer, transfer_of
@@ -37,7 +37,7 @@ def transfer(
     new = measurements(tree, parents, standards, reference, layout)
     found, notes = standards_of(new, parents), []
     if original is not None:
-        first = measurements(tree, parents, original, None, {})
+        first = measurements(tree, parents, original, None, {}, uses_lab=False)
         found = with_originals(found, new, first, parents)
     elif all(own.classes for own in parents):
         raise InputError(
@@ -49,7 +49,7 @@ def transfer(
             raise InputError(
                 f"{new.name}: there are fewer than {FEWEST} numeric reference values for"
                 f" {listing(lacking)}. Add that column, or give a --response-file, or give the"
-                f" standards' spectra on the first instrument as --original. {UNREAD}"
+                f" standards' spectra on the first instrument as --original."
             )
         notes.append(f"The new model lacks {listing(lacking)}, for want of reference values.")
         parents = [own for own in parents if own.response not in lacking]
@@ -70,7 +70,7 @@ def transfer_with_training_data(
     An `average` is only corrected, since a refit would make it a single model.
     """
     parents, samples = _transferable(tree), Samples(data)
-    new = measurements(tree, parents, standards, None, layout)
+    new = measurements(tree, parents, standards, None, layout, uses_lab=False)
     if not (new.has_ids and samples.facts["has_ids"]):
         raise InputError(
             f"{new.name}: standards are joined to the dataset by id, so both need a column of"
