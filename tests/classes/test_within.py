@@ -122,6 +122,19 @@ def test_replicates_and_batches_get_no_offer(tmp_path):
     assert [offered(ingested(own, tmp_path)) for own in (replicates, batches)] == [None, None]
 
 
+def test_a_column_whose_values_pair_by_chance_gets_no_offer(tmp_path):
+    ages = np.repeat(np.arange(20, 36), [1, 2, 3, 4, 5, 6, 7, 4] * 2)
+    assert (
+        offered(
+            ingested(
+                trial(32).drop(columns="subject").assign(donor=[f"a{age}" for age in ages]),
+                tmp_path,
+            )
+        )
+        is None
+    )
+
+
 def test_new_subjects_are_centred_alike_in_any_order(run, tmp_path):
     new = trial(seed=1)
     plsflow.save(run.model, tmp_path / "model.nc")

@@ -59,6 +59,9 @@ def offer_of_within(data: xr.Dataset, options: ReadOptions) -> list[str]:
         too_large = len(subjects) > most_rows * count and not options.group
         if too_large or not _FEWEST_SUBJECTS_TO_OFFER <= count <= len(subjects) / 1.5:
             continue
+        # In a design most subjects have equally many rows. Ages, which pair by chance, do not.
+        if pd.Series(subjects).value_counts().value_counts(normalize=True).max() < 0.5:
+            continue
         if _paired(data, subjects).mean() >= _LEAST_SHARE_PAIRED and not _obstacle(data, subjects):
             return [
                 "The design looks paired, with each subject in several classes. To model what"
