@@ -135,6 +135,7 @@ def test_names_that_differ_only_in_letter_case_are_refused(plan):
 @pytest.mark.parametrize("need", [resources.memory_mb, resources.minutes])
 def test_a_job_asks_for_more_with_more_data_and_twice_as_much_on_a_retry(need):
     assert need("validate", 300, 900, 1) > need("validate", 300, 0, 1) > need("validate", 1, 0, 1)
+    assert need("select", 1, 0, 1, responses=300) > 2 * need("select", 1, 0, 1, responses=1)
     first, second, third = (need("validate", 300, 0, attempt) for attempt in (1, 2, 3))
     assert third == 2 * second == 4 * first
 

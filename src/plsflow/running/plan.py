@@ -20,6 +20,7 @@ class DatasetPlan:
     """The file name of each job's request, by the job's step and wildcards."""
     source_mb: float
     """The size of the input files."""
+    responses: int
     generated: list[str]
     """Input files that a rule of the user's own workflow makes."""
 

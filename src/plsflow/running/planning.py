@@ -48,6 +48,7 @@ def start_run(project: Project, generated: Callable[[Path], bool] = lambda _: Fa
             name=name,
             requests=_post(state, folder, requests),
             source_mb=source_mb(dataset, base),
+            responses=len(dataset.responses),
             generated=[str(path) for path in _paths(dataset) if generated(path)],
         )
     reports = {folder: dataset.requests["report"] for folder, dataset in datasets.items()}

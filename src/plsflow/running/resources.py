@@ -9,6 +9,8 @@ DRAWING_THREADS = 4
 _MOST_THREADS = 8
 # Python with its libraries, and the engine's batches, whose size is bounded.
 _BASE_MB = 1000
+# A response is one column of the file, but has its own losses, models and figures.
+_MB_PER_RESPONSE, _MINUTES_PER_RESPONSE = 6, 0.05
 
 
 class Demand(NamedTuple):
@@ -45,12 +47,13 @@ def threads(step: str, data_mb: float) -> int:
     return min(_MOST_THREADS, 1 + int(data_mb / SMALL_MB))
 
 
-def memory_mb(step: str, data_mb: float, input_mb: float, attempt: int) -> int:
+def memory_mb(step: str, data_mb: float, input_mb: float, attempt: int, responses: int = 0) -> int:
     """A grid's variants are worked on one by one, so the input that holds them counts only once."""
-    return ceil(_BASE_MB + _DEMANDS[step].memory * data_mb + input_mb) << (attempt - 1)
+    first = _BASE_MB + _DEMANDS[step].memory * data_mb + input_mb + _MB_PER_RESPONSE * responses
+    return ceil(first) << (attempt - 1)
 
 
-def minutes(step: str, data_mb: float, input_mb: float, attempt: int) -> int:
+def minutes(step: str, data_mb: float, input_mb: float, attempt: int, responses: int = 0) -> int:
     """The first try stays below the day at which many partitions stop."""
-    first = min(ceil(5 + _DEMANDS[step].minutes * max(data_mb, input_mb)), 12 * 60)
-    return first << (attempt - 1)
+    first = 5 + _DEMANDS[step].minutes * max(data_mb, input_mb) + _MINUTES_PER_RESPONSE * responses
+    return min(ceil(first), 12 * 60) << (attempt - 1)

@@ -94,11 +94,12 @@ class Jobs:
     def resources(self, step: str) -> dict[str, Callable[..., int]]:
         """Memory and time, from the dataset's files and, once they exist, the job's own inputs."""
 
-        def asking(need: Callable[[str, float, float, int], int]) -> Callable[..., int]:
+        def asking(need: Callable[[str, float, float, int, int], int]) -> Callable[..., int]:
             def amount(wildcards: Wildcards, input: Any, attempt: int) -> int:
-                data_mb = 0.0 if step == "index" else self._dataset(wildcards).source_mb
+                own = None if step == "index" else self._dataset(wildcards)
+                data_mb, responses = (own.source_mb, own.responses) if own else (0.0, 0)
                 sizes = [path.stat().st_size / 1e6 for path in map(Path, input) if path.is_file()]
-                return need(step, data_mb, max(sizes, default=0.0), attempt)
+                return need(step, data_mb, max(sizes, default=0.0), attempt, responses)
 
             return amount
 
