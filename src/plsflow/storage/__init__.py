@@ -58,7 +58,7 @@ def save(
     path: Path,
     provenance: dict[str, Any] | None = None,
 ) -> None:
-    """Groups are written one by one as they come, the root ("/") first."""
+    """The root group ("/") comes first."""
     groups: Groups
     if isinstance(thing, xr.DataTree):
         groups = [(node.path, node.to_dataset(inherit=False)) for node in thing.subtree]
@@ -67,8 +67,11 @@ def save(
     else:
         groups = thing.to_groups() if isinstance(thing, Storable) else thing
     with replacing(path) as temporary, netCDF4.Dataset(temporary, "w") as file:
+        values = _Values()
         for name, group in groups:
-            _write(group, file if name == "/" else file.createGroup(name))
+            _write(group, file if name == "/" else file.createGroup(name), values)
+        for source, target in values:
+            target[...] = source
         if provenance is not None:
             file.setncattr("provenance", json.dumps(provenance, sort_keys=True))
 
@@ -78,7 +81,18 @@ def _streamed(dataset: xr.Dataset) -> Streamed:
     return Streamed(dataset.drop_vars("X"), (X.variable[rows].values for rows in row_spans(X)))
 
 
-def _write(group: xr.Dataset | Streamed, target: netCDF4.Dataset) -> None:
+class _Values(list[tuple[Any, Any]]):
+    """A `writer` for xarray that waits until all variables are defined.
+
+    NetCDF goes over the whole file's layout whenever values follow a definition, so taking turns
+    costs the square of the number of variables.
+    """
+
+    def add(self, source: Any, target: Any) -> None:
+        self.append((source, target))
+
+
+def _write(group: xr.Dataset | Streamed, target: netCDF4.Dataset, values: _Values) -> None:
     dataset = group.dataset if isinstance(group, Streamed) else group
     # An encoding inherited from the user's file could round new values to float32.
     dataset = dataset.copy()
@@ -88,7 +102,7 @@ def _write(group: xr.Dataset | Streamed, target: netCDF4.Dataset) -> None:
         many_names = variable.dtype.kind in "OU" and variable.size >= _LONGEST_INDEX
         variable.encoding = {"dtype": "S1"} if many_names else {}
         variable.attrs = {"long_name": long_name(str(name)), **variable.attrs}
-    dataset.dump_to_store(xr.backends.NetCDF4DataStore(target))  # type: ignore[no-untyped-call]
+    dataset.dump_to_store(xr.backends.NetCDF4DataStore(target), writer=values)  # type: ignore[no-untyped-call]
     if isinstance(group, Streamed):
         X = target.createVariable("X", np.float64, ("sample", "variable"), fill_value=False)
         X.setncattr("long_name", long_name("X"))
