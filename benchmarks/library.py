@@ -1,10 +1,12 @@
 """The library's functions beside ikpls and scikit-learn."""
 
 import os
+import tempfile
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import peers
 from measuring import cpu_time, disagreement, duration, peak_megabytes, row, spectra, table, timed
 from sklearn.cross_decomposition import PLSRegression
@@ -300,6 +302,26 @@ def prediction():
             f"{seconds / product:.1f}",
             f"{peak_megabytes(predict):.0f}",
         )
+    _one_sample()
+
+
+def _one_sample():
+    table("Predicting one spectrum with a loaded model", "model", "array", "DataFrame", "Series")
+    frame = pd.read_csv(Path(__file__).parents[1] / "examples/tecator/tecator.csv", index_col=0)
+    X, y = frame.iloc[:, 4:], frame["fat"]
+    calibrated = plsflow.calibrate(X, y, validation={"permutations": 0})
+    models = {
+        "no preprocessing": plsflow.fit(X, y),
+        "SNV": plsflow.fit(X, y, recipe=["snv"]),
+        "the chosen model": calibrated.model,
+        "the average": calibrated.average,
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for name, model in models.items():
+            plsflow.save(model, Path(folder, "model.nc"))
+            predict = partial(plsflow.predict, plsflow.load(Path(folder, "model.nc")))
+            samples = (X.to_numpy()[0], X.iloc[:1], X.iloc[0])
+            row(name, *(duration(timed(partial(predict, own))[0]) for own in samples))
 
 
 def many_folds_and_shuffles():

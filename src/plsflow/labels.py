@@ -25,5 +25,7 @@ def plain(labels: Any) -> Labels:
     array = np.asarray(labels)
     if array.dtype.kind in "biufUM" and array.ndim == 1:
         return array
+    # A pandas index of text is slow to walk through.
+    labels = array.tolist() if array.ndim == 1 and array.dtype == object else labels
     numeric = all(isinstance(label, int | float) for label in labels)
     return np.array([label if numeric else str(label) for label in labels])

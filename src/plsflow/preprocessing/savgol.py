@@ -1,5 +1,6 @@
 """Savitzky-Golay smoothing and derivatives, on the real axis."""
 
+from functools import lru_cache
 from math import factorial
 from typing import Self
 
@@ -35,7 +36,7 @@ class SavitzkyGolay(LinearStep):
             part = X[:, stretch]
             # A derivative ignores the level, which would only cost digits.
             part = part - part[:, :1] if self.derivative else part
-            self._band(axis.positions[stretch]).apply(part, out[:, stretch])
+            _known_band(self, axis.positions[stretch].tobytes()).apply(part, out[:, stretch])
         return out
 
     def transposed(self, coefficients: Array, axis: Axis) -> Array:
@@ -69,3 +70,9 @@ class SavitzkyGolay(LinearStep):
         Q, R = np.linalg.qr((offsets / reach)[..., None] ** np.arange(self.order + 1))
         weights: Array = np.linalg.solve(R, Q.mT)[:, self.derivative] / reach**self.derivative
         return weights * factorial(self.derivative)
+
+
+@lru_cache(16)
+def _known_band(step: SavitzkyGolay, positions: bytes) -> Band:
+    """Making the filter takes longer than applying it to one sample."""
+    return step._band(np.frombuffer(positions))
