@@ -56,6 +56,19 @@ def test_no_held_out_row_changes_the_model_or_the_weights_of_its_fold():
     assert np.abs(after - before)[~fold].min() > 1e-3
 
 
+def test_on_a_large_table_it_has_twelve_members_and_one_linear_one_for_each_recipe():
+    X, y = spectra(np.arange(4200.0), 48)
+    noisy = y + np.random.default_rng(0).normal(0, 0.2, len(y))
+    found = plsflow.calibrate(X, noisy, methods=["pls", "pcr"], **QUICK).response("y").average
+    linear_steps = [s for m, s in zip(found.methods, found.steps, strict=True) if m != "kernel"]
+    assert len(found.methods) == 12
+    assert len(set(linear_steps)) == len(linear_steps) > 1
+
+
+def test_an_average_of_classes_claims_no_accuracy_on_its_training_rows(result):
+    assert result.response("kind").average.performance.calibration is None
+
+
 def test_saved_and_loaded_it_predicts_the_same_alone_and_in_a_batch(result, tmp_path):
     plsflow.save(result.average, tmp_path / "average.nc")
     loaded = plsflow.load(tmp_path / "average.nc")

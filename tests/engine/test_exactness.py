@@ -91,10 +91,10 @@ def test_every_pls_path_keeps_the_promise(way, name):
     X, Y, components = hard(name)
     schedule = Schedule.of(labels_for(len(X), "ten")[None], np.ones(len(X)))
     batch = Batch(Columns(X), Columns(Y), schedule.folds, components)
-    paths = ["stable", "shared_gram", "fold_grams", "principal_scores"]
+    paths = ["stable", "shared_gram", "fold_grams", "principal_scores", "row_factor"]
     if way == "autoscaled":
         batch = replace(batch, rescale=reciprocal)
-        paths.remove("principal_scores")
+        paths = paths[:3]
     elif way == "on scores":
         batch = replace(batch, scores=plsflow.decompose(X)["scores"].values)
     for path in paths:

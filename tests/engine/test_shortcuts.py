@@ -4,6 +4,7 @@ A fallback makes every answer right, so the tests of exactness cannot show this.
 """
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -28,9 +29,13 @@ def shared_gram_kind(grams, _):
     return "square factor" if len(grams.gram) == len(grams.batch.x.raw) else "shared Gram"
 
 
+def stable_kind(batch, *_):
+    return "row factor" if batch.x.inherited else "stable"
+
+
 # The function, the name of its path, and the place of the argument that holds the folds.
 PATHS = [
-    (stable_path, "predict", "stable", 1),
+    (stable_path, "predict", stable_kind, 1),
     (FoldGrams, "products", "fold Grams", 1),
     (SharedGram, "products", shared_gram_kind, 1),
     (Secular, "predict", "secular", 1),
@@ -105,6 +110,13 @@ def batch_of(X, Y, folds, way):
 def test_ordinary_data_take_one_path_for_every_fold(taken, method, shape, folds, way, path):
     held_out(batch_of(*mixtures(*shape), folds, way), METHODS[method].solver)
     assert taken() == {path: folds}
+
+
+def test_many_components_of_wide_data_are_found_on_a_factor_of_the_rows(taken):
+    X, Y = mixtures(300, 2000)
+    batch = replace(batch_of(X.cumsum(axis=1), Y, 10, "centred"), components=40)
+    held_out(batch, METHODS["pls"].solver)
+    assert taken() == {"row factor": 10}
 
 
 def test_ill_conditioned_normal_equations_are_refined_and_not_refitted(taken, tecator):

@@ -134,10 +134,10 @@ def test_a_weak_model_and_one_of_five_samples_get_no_good_badge():
     assert few["verdict"] == "too few samples"
 
 
-def test_mlr_without_residual_freedom_is_compared_but_wins_only_when_named():
+def test_mlr_without_residual_freedom_is_tried_only_when_named():
     X, Y = linear(15, 40, responses=1)
     by_default = plsflow.calibrate(X, Y, **QUICK).candidates.set_index("method")
-    assert np.isfinite(by_default.cv_error["mlr"]) and not by_default.eligible["mlr"]
+    assert "mlr" not in by_default.index and "pcr" in by_default.index
     named = plsflow.calibrate(X, Y, methods="mlr", **QUICK).candidates.set_index("method")
     assert named.eligible["mlr"]
 

@@ -24,16 +24,25 @@ AXES = {
 def test_every_variant_takes_a_flat_spectrum_and_a_ramp_on_any_axis(name):
     axis = Axis(AXES[name])
     X = np.array([np.sin(axis.labels), np.full(len(axis), 3.0), axis.labels])
-    for chain in spectrum_variants(axis):
+    for chain in spectrum_variants(axis, 100):
         assert np.isfinite(chain.apply(Table(X, np.arange(3), axis)).values).all()
         assert one_chain(chain.spec()) == chain
 
 
 def test_stray_points_cost_no_variant():
-    assert len(spectrum_variants(Axis(AXES["stray points"]))) == len(spectrum_variants(Axis(EVEN)))
+    assert len(spectrum_variants(Axis(AXES["stray points"]), 100)) == len(
+        spectrum_variants(Axis(EVEN), 100)
+    )
 
 
 def test_tolerant_snv_zeroes_only_the_flat_rows():
     X = np.array([[1.0, 2, 3], [7, 7, 7], [9, 5, 1]])
     found = one_chain("snv_or_zero").apply(Table(X, np.arange(3), Axis(EVEN[:3])))
     assert_allclose(found.values, [[-1, 0, 1], [0, 0, 0], [1, 0, -1]])
+
+
+def test_very_many_spectra_keep_only_one_filter_that_they_could_learn_themselves():
+    labels = [chain.label() for chain in spectrum_variants(Axis(np.arange(500.0)), 5000)]
+    assert len(labels) == 5
+    assert sum("snv" not in label.lower() for label in labels) == 2
+    assert len(spectrum_variants(Axis(np.arange(501.0)), 5000)) == 19

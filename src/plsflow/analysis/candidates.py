@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Annotated
 
 import numpy as np
@@ -11,16 +12,19 @@ import xarray as xr
 from plsflow.analysis.options import ModelOptions
 from plsflow.analysis.samples import Samples
 from plsflow.analysis.training import is_streamed
-from plsflow.analysis.variants import Variant, imputing
+from plsflow.analysis.variants import LARGE_CELLS, Variant, imputing
 from plsflow.errors import InputError, suggestion
 from plsflow.labels import Labels
 from plsflow.metadata import facts
 from plsflow.methods import METHODS, every_method
 from plsflow.methods.interface import Method, Params, Size
 from plsflow.methods.mean import MEAN, NO_COMPONENTS
+from plsflow.models.solving import MOST_SHARING
 from plsflow.preprocessing.chain import Chain
 from plsflow.records import Dims, Record
 from plsflow.solvers.arrays import Array, Index, Mask
+
+_STANDING_OUT = 1.2
 
 
 @dataclass(frozen=True)
@@ -33,16 +37,16 @@ class Candidate:
 
 @dataclass(frozen=True)
 class VariantGrid:
-    """The grids of the methods that take one variant with this chain. `scores` can stand for X.
+    """The grids of the methods that take one variant with this chain.
 
-    `freedom` is what the distinct training rows have to spend on components.
+    `scores` can stand for X. `logged` names the responses whose logarithms are tried.
     """
 
     chain: Chain
     variant: Variant
     grids: dict[Method, list[Params]]
     scores: xr.DataArray | None
-    freedom: int
+    logged: Sequence[str] = ()
 
     def by_method(self, options: ModelOptions) -> list[list[Candidate]]:
         return [
@@ -57,9 +61,6 @@ class VariantGrid:
         return [candidate for own in self.by_method(options) for candidate in own]
 
     def _eligible(self, method: Method, params: Params, options: ModelOptions) -> bool:
-        if not (method.has_components or options.methods) and params.complexity >= self.freedom:
-            # A model that fits every row exactly can show no outlier, so it must be asked for.
-            return False
         # A fixed count rules out the others, and any method without components if it can.
         counted = method.has_components or len(self.grids) == 1
         fixed = counted and params.components == self.grids[method][-1].components
@@ -77,7 +78,8 @@ def methods_for(samples: Samples, options: ModelOptions, first: bool) -> list[Me
     if not options.methods and numeric.shape[1] > 1:
         # A joint model trains only on samples that have every response.
         mostly_complete = np.mean(~np.isnan(numeric).any(axis=1)) >= 0.3
-        names = ["mlr", "pcr", *(["pls"] if mostly_complete else []), "pls1"]
+        joint = mostly_complete and numeric.shape[1] <= MOST_SHARING
+        names = ["mlr", "pcr", *["pls"] * bool(joint), "pls1"]
     return [
         METHODS[name] for name in dict.fromkeys(names if first or options.methods else names[-1:])
     ]
@@ -91,29 +93,47 @@ def variant_grids(
     _refuse_unmeetable(samples, options)
     found, widest = [], max(own.width for own in samples.response_sets)
     freedom = samples.distinct_rows - 1
-    free_hand = facts(preprocessed.dataset)["auto"] and not (options.methods or options.components)
+    asked = options.methods or options.components
+    free_hand = facts(preprocessed.dataset)["auto"] and not asked
     tries_log = free_hand and not is_streamed(samples) and any(samples.skewed)
+    logged = [*compress(samples.names, samples.skewed), *options.log]
     for number, variant in enumerate(Variant.all_in(preprocessed)):
         decomposition = svd.children[f"variant_{number}"].to_dataset(inherit=False)
-        rank = int(decomposition["rank"].values)
-        if not facts(decomposition)["whole_rank"]:
-            rank = min(freedom, len(variant.rows.axis))
+        rank = min(freedom, len(variant.rows.axis))
+        if facts(decomposition)["whole_rank"]:
+            rank = int(decomposition["rank"].values)
         most = max(1, min(options.most_components(len(samples.train)), rank))
         size = Size(len(samples.train), rank, widest, most, bool(variant.chain.tail.steps))
+        if not (number or asked) and variant.rows.X.size > LARGE_CELLS:
+            size = replace(size, principal=_above_noise(decomposition, most))
         by_chain: dict[Chain, dict[Method, list[Params]]] = {}
         methods = methods_for(samples, options, first=not number)
         for method in methods:
             needs_filling = variant.rows.gaps and (variant.chain.selects or not method.takes_gaps)
             chain = imputing(variant.chain) if needs_filling else variant.chain
             grid = method.grid(size)
+            if not (method.has_components or options.methods) and grid[0].complexity >= freedom:
+                # A model that fits every row exactly can show no outlier, so it must be asked for.
+                continue
             if options.log or (tries_log and method is methods[-1]):
                 grid += [replace(params, log=True) for params in grid]
             by_chain.setdefault(chain, {})[method] = grid
         scores = decomposition["scores"] if facts(decomposition)["stands_in"] else None
         found += [
-            VariantGrid(chain, variant, grids, scores, freedom) for chain, grids in by_chain.items()
+            VariantGrid(chain, variant, grids, scores, logged) for chain, grids in by_chain.items()
         ]
     return found
+
+
+def _above_noise(decomposition: xr.Dataset, most: int) -> int | None:
+    """How many principal components stand out from the first that would not be tried anyway.
+
+    The others are nearly equal, so their order is chance, and they are slow to tell apart.
+    """
+    values = decomposition["singular_values"].values
+    if len(values) <= most:
+        return None
+    return max(1, int(np.sum(values[:most] > _STANDING_OUT * values[most])))
 
 
 def _refuse_unmeetable(samples: Samples, options: ModelOptions) -> None:

@@ -40,34 +40,41 @@ class Families(Record):
 class HeldOutLosses(Record):
     """Sums over held-out rows, averaged over the repeats, at each level of nesting.
 
-    `loss` (searched, response, level, block) is large, and is read one response at a time.
+    A cell is a block of rows that a level judges, and `edges` part the levels' cells.
+    `loss` (response, searched, cell) is large, and is read one response at a time.
     The `searched` candidates are those of `TrainingErrors`; the families have further ones.
     `independent` counts the samples with replicates as one.
     """
 
     responses: Responses
     levels: Annotated[Index, Coordinate("level")]
+    edges: Annotated[Index, Dims("edge")]
     loss: xr.Variable
     press: Annotated[Array, Dims("searched", "response", "level")]
     residual_sum: Annotated[Array, Dims("searched", "response", "level")]
     absolute_sum: Annotated[Array, Dims("searched", "response", "level")]
-    count: Annotated[Array, Dims("response", "level", "block")]
+    count: Annotated[Array, Dims("response", "cell")]
     independent: Annotated[Array, Dims("response", "level")]
     families: Annotated[Families | None, Apart()]
+
+    def cells(self, level: int) -> slice:
+        """Of the level at this place in `levels`."""
+        return slice(self.edges[level], self.edges[level + 1])
 
     @classmethod
     def none(cls, responses: Labels) -> "HeldOutLosses":
         """Where nothing could be held out."""
-        sums, count = np.empty((0, len(responses), 0)), np.empty((len(responses), 0, 0))
+        sums, count = np.empty((0, len(responses), 0)), np.empty((len(responses), 0))
         return cls(
             responses,
             np.arange(0),
+            np.arange(1),
             xr.Variable((), np.nan),
             sums,
             sums,
             sums,
             count,
-            count.sum(axis=2),
+            count,
             None,
         )
 

@@ -1,25 +1,19 @@
 """The models that only the average uses: kernels, and local PLS."""
 
-from collections.abc import Sequence
-from typing import TypeVar
-
-import numpy as np
 import xarray as xr
 
 from plsflow.analysis.candidates import VariantGrid
 from plsflow.analysis.options import ModelOptions
 from plsflow.analysis.samples import Samples
 from plsflow.analysis.training import is_streamed
-from plsflow.analysis.variants import Variant, imputing
+from plsflow.analysis.variants import Variant, imputing, spread_out
 from plsflow.methods.interface import Method, Params, Size
 from plsflow.methods.kernel import KERNEL, params_of
 from plsflow.methods.local import LOCAL
 from plsflow.solvers import kernel
 
-_Item = TypeVar("_Item")
-
 # Past these sizes the further members cost more time than a run can spare.
-_MOST_ROWS_FOR_ALL_KERNELS = 5000
+_MOST_ROWS_FOR_ALL_KERNELS = 600
 _MOST_ROWS_FOR_ALL_WIDTHS = 2000
 _MOST_VALUES_FOR_LOCAL = 3000
 _FEW_KERNELS = 3
@@ -28,12 +22,6 @@ _FEW_KERNELS = 3
 def is_averaged(samples: Samples, options: ModelOptions) -> bool:
     """The blocks in which a very tall table is streamed give no prediction of single rows."""
     return options.average and not is_streamed(samples)
-
-
-def spread_out(items: Sequence[_Item], most: int) -> list[_Item]:
-    """Evenly, from the first to the last."""
-    places = np.unique(np.linspace(0, len(items) - 1, most).round().astype(int))
-    return [items[place] for place in places] if items else []
 
 
 def member_grids(
@@ -45,8 +33,9 @@ def member_grids(
     if not kernels:
         widths = kernel.GAMMAS if count <= _MOST_ROWS_FOR_ALL_WIDTHS else kernel.AVERAGED_GAMMAS
         kernels = [(variant, widths) for variant in spread_out(plain, _FEW_KERNELS)]
-    elif count > _MOST_ROWS_FOR_ALL_KERNELS:
-        kernels = kernels[:_FEW_KERNELS]
+    else:
+        affordable = len(kernels) * (_MOST_ROWS_FOR_ALL_KERNELS / count) ** 2
+        kernels = kernels[: max(_FEW_KERNELS, round(affordable))]
 
     offered: list[tuple[Variant, Method, list[Params]]] = [
         (variant, KERNEL, params_of(kernel.grid(count, widths, bool(variant.chain.tail.steps))))
@@ -59,5 +48,5 @@ def member_grids(
     for variant, method, grid in offered:
         chain = imputing(variant.chain) if variant.rows.gaps else variant.chain
         if (chain, method) not in taken:
-            grids.append(VariantGrid(chain, variant, {method: grid}, None, count))
+            grids.append(VariantGrid(chain, variant, {method: grid}, None))
     return grids

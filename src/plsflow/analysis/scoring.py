@@ -1,7 +1,6 @@
 """Sum every candidate's errors over cells of rows. Fitting and cross-validation both do that."""
 
 import logging
-import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -29,37 +28,40 @@ _SIDE_BY_SIDE_CELLS = range(100_000, 6_000_000)
 
 @dataclass(frozen=True)
 class Tally:
-    """Folds, and the cells (level, block) into which their evaluated rows are summed.
+    """Folds, and the cells into which their evaluated rows are summed. A row may be in several.
 
-    A row may be in several. `final` and `kept` are as in `errors`.
+    Level k has the cells from edges[k] to edges[k + 1]. `final` and `kept` are as in `errors`.
     """
 
     folds: Folds
     entries: Index
     starts: Index
     filled: Index
-    shape: tuple[int, int]
+    edges: Index
     final: Index | None = None
     kept: Index | None = None
 
     @classmethod
-    def of(cls, folds: Folds, entries: Index, cells: Index, shape: tuple[int, int]) -> "Tally":
+    def of(cls, folds: Folds, entries: Index, cells: Index, edges: Index) -> "Tally":
         order = np.argsort(cells, kind="stable")
         filled, starts = np.unique(cells[order], return_index=True)
-        return cls(folds, entries[order], starts, filled, shape)
+        return cls(folds, entries[order], starts, filled, edges)
 
-    def sums(self, values: Array) -> Array:
-        """From (..., evaluated row) to (..., level, block)."""
-        sums = np.zeros((*values.shape[:-1], math.prod(self.shape)))
+    def by_cell(self, values: Array) -> Array:
+        """From (..., evaluated row)."""
+        sums = np.zeros((*values.shape[:-1], self.edges[-1]))
         sums[..., self.filled] = np.add.reduceat(
             values.take(self.entries, axis=-1), self.starts, axis=-1
         )
-        return sums.reshape(*values.shape[:-1], *self.shape)
+        return sums
+
+    def by_level(self, by_cell: Array) -> Array:
+        return np.stack([own.sum(axis=-1) for own in np.split(by_cell, self.edges[1:-1], -1)], -1)
 
 
 @dataclass(frozen=True)
 class Sums:
-    """`Errors` as (candidate, response, level), and the loss by block as well."""
+    """`Errors` as (candidate, response, level), but the loss by cell."""
 
     loss: Array
     squares: Array
@@ -69,12 +71,11 @@ class Sums:
 
     @classmethod
     def of(cls, found: Errors, tally: Tally) -> "Sums":
-        loss = tally.sums(found.loss)
-        squares = loss if found.squares is found.loss else tally.sums(found.squares)
-        residuals, absolute = tally.sums(found.residuals), tally.sums(found.absolute)
-        return cls(
-            loss, squares.sum(axis=-1), residuals.sum(axis=-1), absolute.sum(axis=-1), found.kept
-        )
+        loss = tally.by_cell(found.loss)
+        squares = loss if found.squares is found.loss else tally.by_cell(found.squares)
+        others = squares, tally.by_cell(found.residuals), tally.by_cell(found.absolute)
+        squares, residuals, absolute = map(tally.by_level, others)
+        return cls(loss, squares, residuals, absolute, found.kept)
 
     @property
     def arrays(self) -> list[Array]:
@@ -124,7 +125,7 @@ def search_of(
         grid.variant.rows, tail, responses, samples.weights, samples.units, allowed
     )
     scores = None if grid.scores is None or training.condensed else grid.scores.values
-    return Search(tail, grid.grids, options.scale_y, scores), training
+    return Search(tail, grid.grids, options.scale_y, scores, logged=grid.logged), training
 
 
 def score_grid(

@@ -9,7 +9,7 @@ import xarray as xr
 from plsflow.analysis.samples import Samples, observed
 from plsflow.errors import InputError
 from plsflow.metadata import annotate, facts
-from plsflow.solvers.arrays import Index, Mask
+from plsflow.solvers.arrays import Index, Mask, row_blocks
 from plsflow.storage import row_spans
 from plsflow.validation.partitions import Partition
 from plsflow.validation.screen import FEWEST_ROWS, Screen
@@ -57,11 +57,14 @@ def screens_by_level(samples: Samples, outer: Partition, levels: Index) -> tuple
     masks, of_level = [final], np.zeros(levels.max(initial=0) + 1, dtype=np.intp)
     if not rescreens(samples):
         return np.array(masks), of_level
+    data = samples.data
+    if len(list(row_spans(data["X"]))) == 1:
+        data = data.assign(X=data["X"].variable.compute())
     for level in np.unique(levels[levels > 0]):
         inside = outer.trains(level - 1)
         mask = final.copy()
-        if screen := _learned(samples.data, samples.train[inside]):
-            wild, wrong = _applied(screen, samples.data)
+        if screen := _learned(data, samples.train[inside]):
+            wild, wrong = _applied(screen, data)
             mask[inside] = (wrong | wild[:, None])[samples.train[inside]]
         agreeing = (k for k, own in enumerate(masks) if np.array_equal(own[inside], mask[inside]))
         of_level[level] = next(agreeing, len(masks))
@@ -99,10 +102,13 @@ def _learned(data: xr.Dataset, rows: Index) -> Screen | None:
 
 def _applied(screen: Screen, data: xr.Dataset) -> tuple[Mask, Mask]:
     X, Y = data["X"], data["Y"].values
-    wild, wrong = zip(
-        *(screen.apply(X.variable[rows].values, Y[rows]) for rows in row_spans(X)), strict=True
-    )
-    return np.concatenate(wild), np.concatenate(wrong)
+    found = [
+        screen.apply(block[rows], Y[span][rows])
+        for span, block in ((span, X.variable[span].values) for span in row_spans(X))
+        for rows in row_blocks(*block.shape)
+    ]
+    wild, wrong = map(np.concatenate, zip(*found, strict=True))
+    return wild, wrong
 
 
 def _lone_classes(data: xr.Dataset, rows: Index) -> Mask:

@@ -17,8 +17,8 @@ class Splits(Record):
     """Over the training rows. In every array, -1 marks a row that takes no part.
 
     Each partition has a level: 0 for the final choice, and k for the choice inside outer fold
-    k - 1. Losses are summed over the rows of each block. The units are in random order, and
-    `time_rank` numbers them in time order, for the responses that are `drifting`.
+    k - 1. Losses are summed over a partition's `judged` rows in each block. The units are in
+    random order, and `time_rank` numbers them in time order, for the responses that are `drifting`.
 
     The permutation test uses `unstratified`, which is level 0 dealt without regard to classes:
     folds that were balanced for the real classes would favour those over any shuffle.
@@ -29,6 +29,7 @@ class Splits(Record):
 
     samples: Annotated[Labels, Coordinate("sample")]
     partitions: Annotated[Index, Dims("partition", "sample")]
+    judged: Annotated[Mask, Dims("partition", "sample")]
     unstratified: Annotated[Index, Dims("repeat", "sample")]
     levels: Annotated[Index, Dims("partition")]
     outer_fold: PerRow
@@ -58,6 +59,10 @@ class Splits(Record):
         """For each row, the level whose choice predicts it. Without nesting that is the final."""
         nested = (self.outer_fold >= self.forward) & self.levels.any()
         return np.where(nested, self.outer_fold + 1, 0)
+
+    def judged_share(self, level: int) -> float:
+        first = np.argmax(self.levels == level)
+        return float(np.mean(self.judged[first], where=self.partitions[first] >= self.forward))
 
     def refitted(self, level: int) -> Index:
         """The level's first partition or, if its folds are too many, the outer folds in it."""

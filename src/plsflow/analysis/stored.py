@@ -42,6 +42,9 @@ class StoredRows:
                 yield head.apply(self.pending.apply(stored))
 
     def whole(self, head: Chain = _NO_STEPS) -> Table:
+        if len(list(row_spans(self.X))) == 1 and len(self.index):
+            [table] = self.blocks(head)
+            return replace(table, values=np.ascontiguousarray(table.values, dtype=float))
         axis, start, gaps = head.axis_after(self.axis), 0, False
         values = np.empty((len(self.index), len(axis)))
         for block in self.blocks(head):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import xarray as xr
@@ -11,13 +11,19 @@ from plsflow.analysis.stored import StoredRows
 from plsflow.labelling import axis_of
 from plsflow.labels import plain
 from plsflow.metadata import facts
+from plsflow.preprocessing.auto import is_tall
 from plsflow.preprocessing.chain import Chain
 from plsflow.preprocessing.columns import Impute
 from plsflow.preprocessing.recipes import one_chain
 from plsflow.preprocessing.regridding import Interpolate
 
-# The principal components that every variant keeps.
+_Item = TypeVar("_Item")
+
+_MOST_PROBES = 4
+# The principal components that the permutation test looks at.
 LEADING_COMPONENTS = 60
+# From here on, decompositions take long enough to be worth avoiding.
+LARGE_CELLS = 200_000
 
 
 @dataclass(frozen=True)
@@ -53,3 +59,15 @@ def imputing(chain: Chain) -> Chain:
     if any(isinstance(step, Impute | Interpolate) for step in chain.steps):
         return chain
     return Chain((*chain.head.steps, Impute(), *chain.tail.steps))
+
+
+def spread_out(items: Sequence[_Item], most: int) -> list[_Item]:
+    """Evenly, from the first to the last."""
+    places = np.unique(np.linspace(0, len(items) - 1, most).round().astype(int))
+    return [items[place] for place in places] if items else []
+
+
+def probed(variants: Sequence[Variant]) -> list[int]:
+    """The numbers of those whose principal scores serve the permutation test."""
+    plain = [k for k, own in enumerate(variants) if not own.chain.selects]
+    return spread_out(plain, 1 if is_tall(*variants[0].rows.X.shape) else _MOST_PROBES)

@@ -3,7 +3,6 @@
 from typing import Annotated
 
 import numpy as np
-from scipy.special import log_softmax, softmax
 
 from plsflow.models.classes import memberships
 from plsflow.records import Dims, Record
@@ -49,6 +48,8 @@ class Probabilities(Record):
 
     def given(self, predicted: Array) -> Array:
         """As (sample, class)."""
+        from scipy.special import softmax
+
         return np.asarray(softmax(predicted @ self.class_slopes.T + self.class_offsets, axis=1))
 
     def softened(self, errors: Array) -> "Probabilities":
@@ -70,6 +71,7 @@ def _most_likely(nearness: Array, targets: Array, weights: Array) -> tuple[float
     """The sharpness, which is never negative, and each class's offset."""
     # Slow to import, and prediction does without it.
     from scipy.optimize import minimize
+    from scipy.special import log_softmax
 
     shares = weights / weights.sum()
 

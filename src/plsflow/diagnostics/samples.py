@@ -34,6 +34,15 @@ class SampleDiagnostics(Record):
         flags = self.t2_flag | self.q_flag
         return flags if self.residual_flag is None else flags | self.residual_flag
 
+    @property
+    def severity(self) -> Array:
+        """Of a flagged sample, the most of T2, Q and the squared residual, over their limits."""
+        parts = [(self.t2, self.t2_limit), (self.q, self.q_limit)]
+        if self.studentised is not None and self.residual_limit is not None:
+            parts.append((self.studentised**2, self.residual_limit**2))
+        shares = np.nan_to_num([own * reciprocal(limits[-1:]) for own, limits in parts])
+        return np.where(self.flagged, shares.max(axis=0), 0)
+
 
 def sample_diagnostics(
     projector: Projector, data: Data, measures: Measures, weights: Array

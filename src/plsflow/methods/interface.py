@@ -44,7 +44,8 @@ Blend = tuple[tuple[Params, float], ...]
 class Size:
     """What a grid may depend on. `components` is the most to try.
 
-    `learns` says that the recipe changes X from fold to fold.
+    `learns` says that the recipe changes X from fold to fold. If only some `principal` components
+    stand out from the noise, that is their number.
     """
 
     samples: int
@@ -52,6 +53,7 @@ class Size:
     responses: int
     components: int
     learns: bool = False
+    principal: int | None = None
 
 
 class Regressor(Record):

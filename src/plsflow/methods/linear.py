@@ -80,7 +80,8 @@ class LinearMethod(Method):
         return Solver(self.solve, self.family, self.joint, self.per_response, self.has_components)
 
     def grid(self, size: Size) -> list[Params]:
-        return super().grid(size)[: size.responses if self.deflates_y else None]
+        most = size.principal if self.family == "pcr" else None
+        return super().grid(size)[: size.responses if self.deflates_y else most]
 
     def fit(self, training: Training, params: Params) -> Solved:
         with blas_threads():
@@ -115,12 +116,20 @@ class LinearMethod(Method):
         plain = [params for params in grid if not params.log]
         parts = [self._by_count(batch, plain, gaps)] if plain else []
         if logged := grid[len(plain) :]:
-            Z, folds = to_log(batch.y.raw), batch.folds
+            parts.append(self._of_logarithms(batch, logged, gaps))
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def _of_logarithms(self, batch: engine.Batch, grid: Sequence[Params], gaps: bool) -> Array:
+        """NaN for the columns that are not wanted."""
+        Y, folds = batch.y.raw, batch.folds
+        found = np.full((len(grid), Y.shape[1], len(folds.evaluated.rows)), np.nan)
+        wanted = slice(None) if batch.logged is None or self.joint else batch.logged
+        if (Z := to_log(Y[:, wanted])).size:
             tops = [Z[folds.weights_of(fold) > 0].max(axis=0) for fold in range(len(folds))]
             ceilings = np.repeat(np.transpose(tops), folds.evaluated.sizes, axis=1)
-            found = self._by_count(replace(batch, y=engine.Columns(Z)), logged, gaps)
-            parts.append(from_log(found, ceilings))
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+            logs = self._by_count(replace(batch, y=engine.Columns(Z)), grid, gaps)
+            found[:, wanted] = from_log(logs, ceilings)
+        return found
 
     def _by_count(self, batch: engine.Batch, grid: Sequence[Params], gaps: bool) -> Array:
         places = [(params.components or 1) - 1 for params in grid]

@@ -46,8 +46,10 @@ class LatentSpace(Record):
         )
 
     @classmethod
-    def principal(cls, training: Training, components: int) -> "LatentSpace":
-        loadings, scores = principal_axes(training, components)
+    def principal(
+        cls, training: Training, components: int, known: tuple[Array, Array] | None = None
+    ) -> "LatentSpace":
+        loadings, scores = principal_axes(training, components, known)
         loadings = loadings * fixed_signs(loadings)[:, None]
         return cls.of(training, loadings, loadings, scores**2 @ training.weights)
 

@@ -102,8 +102,8 @@ def fit_notes(plan: Plan, fit: Fit, withheld: int = 0) -> list[str]:
         )
     if (lacking := fit.lacking - withheld) > 0:
         notes.append(
-            f"{counted(lacking, 'sample lacks', 'samples lack')} a value of {listing(names)}, and"
-            " cannot shape that model."
+            f"{counted(lacking, 'sample lacks', 'samples lack')} a value of"
+            f" {'one of ' * (len(names) > 1)}{listing(names)}, and cannot shape that model."
         )
     if not isinstance(fit.regressor, Solved):
         return notes

@@ -121,7 +121,8 @@ class Pipeline(Projector):
         """Each row's predicted value, or the number of its class."""
         if self.centroids is None:
             return predicted[:, 0]
-        return classes.nearest(predicted, self.centroids) * 1.0
+        unknown = np.isnan(predicted).all(axis=1)
+        return np.where(unknown, np.nan, classes.nearest(predicted, self.centroids))
 
 
 def _squares_with_gaps(E: Array) -> Array:

@@ -21,6 +21,8 @@ from plsflow.solvers.centring import Training
 from plsflow.solvers.engine import Batch, Columns, Folds, RowSets
 
 GAP_MEND = 'Add "impute" to the recipe, or use the method "nipals".'
+# Each response refits a model that it shares, so the cost grows with the square of their number.
+MOST_SHARING = 20
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,8 @@ class Target:
     def fit(self, data: Data) -> Fit:
         start, stop = self.columns.start, self.columns.stop
         shared = next(own for own in response_sets(self.plan, data.responses) if own.stop > start)
+        if shared.stop - shared.start > MOST_SHARING and not self.plan.method.joint:
+            shared = self.columns
         fit = solve(self.plan, replace(data, responses=data.responses.columns(shared)))
         return replace(fit, columns=slice(start - shared.start, stop - shared.start))
 

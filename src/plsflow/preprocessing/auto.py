@@ -1,4 +1,4 @@
-"""The variants that the recipe `auto` tries on spectra. They depend on the axis alone."""
+"""The variants that the recipe `auto` tries on spectra. They depend on the axis and the size."""
 
 import numpy as np
 
@@ -18,15 +18,25 @@ _FEWEST_FOR_SNV = 5
 _FEWEST_FOR_DERIVATIVES = 15
 _FEWEST_FOR_PARTS = 100
 _SMALLEST_WINDOW = 5
+_MANY_SAMPLES = 5000
 _SNV = TolerantSNV()
 # Gammas of the kernels, in units of the spectra's total variance.
 _NARROW, _BROAD = 1 / 4, 1 / 32
 
 
-def spectrum_variants(axis: Axis) -> list[Chain]:
+def is_tall(samples: int, variables: int) -> bool:
+    """Whether even MLR comes within 5% of the best linear model, and the search takes a while."""
+    return samples >= max(_MANY_SAMPLES, 10 * variables)
+
+
+def spectrum_variants(axis: Axis, samples: int) -> list[Chain]:
     """Scatter corrections, derivatives and parts of the axis."""
     recipes: list[Steps] = [(), (_SNV,)] if len(axis) >= _FEWEST_FOR_SNV else [()]
-    recipes += _along_the_axis(axis)[0] or [(Autoscale(),)]
+    filtered = _along_the_axis(axis)[0]
+    if is_tall(samples, len(axis)):
+        # So many samples learn any linear filter by themselves. SNV is not linear.
+        filtered = filtered[:1] + [steps for steps in filtered if steps[-1] == _SNV]
+    recipes += filtered or [(Autoscale(),)]
     return [Chain(steps) for steps in dict.fromkeys(recipes)]
 
 

@@ -22,9 +22,7 @@ SETS = {
 
 def merits(response: ResponseResults | AverageResults) -> dict[str, Merit]:
     """The figures of merit that there are, in the order of SETS."""
-    # The average never predicts the samples that it was fitted to.
-    kinds = [own for own in SETS if own != "calibration" or isinstance(response, ResponseResults)]
-    return {kind: merit for kind in kinds if (merit := getattr(response.performance, kind))}
+    return {kind: merit for kind in SETS if (merit := getattr(response.performance, kind))}
 
 
 def honest(response: ResponseResults | AverageResults) -> str:

@@ -21,7 +21,7 @@ def robust_centre(X: Array) -> Array:
     return centre
 
 
-def rounding(magnitude: Array, count: Array | float) -> Array:
+def rounding(magnitude: Array | float, count: Array | float) -> Array:
     """How long a centred column can be from the rounding of its stored values alone."""
     length: Array = 2 * EPS * np.abs(magnitude) * np.sqrt(count)
     return length

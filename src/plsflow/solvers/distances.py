@@ -9,7 +9,8 @@ from plsflow.solvers.centring import Training, deviations
 
 def squared_distances(A: Array, B: Array) -> Array:
     """As (row of A, row of B). Both should be centred alike, or the products lose digits."""
-    squares: Array = (-2 * A) @ B.T
+    squares: Array = A @ B.T
+    squares *= -2
     squares += np.vecdot(A, A)[:, None]
     squares += np.vecdot(B, B)
     return np.maximum(squares, 0, out=squares)

@@ -11,9 +11,9 @@ from plsflow.solvers.arrays import Array, Index
 from plsflow.solvers.centring import Training
 from plsflow.solvers.distances import pls_directions, squared_distances
 from plsflow.solvers.kernel_ridge import (
-    ExactRidge,
     LandmarkBasis,
     draw_landmarks,
+    exact_duals,
     kernel_times,
     lottery,
     ridge,
@@ -167,7 +167,7 @@ def _on_all_rows(
 ) -> tuple[Array, Array]:
     """Duals (penalty, row, column), and the mean of what they predict for the training rows."""
     kernel = similarity(squared_distances(Z, Z), gamma)
-    duals = ExactRidge.of(kernel, weights, penalties).duals(Y)
+    duals = exact_duals(kernel, Y, weights, penalties)
     return duals, weights @ kernel / weights.sum() @ duals
 
 

@@ -3,12 +3,14 @@
 The intercept has no penalty, so duals sum to zero and the kernel need only depend on distances.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from plsflow.solvers.arrays import EPS, Array, Index, row_blocks
 from plsflow.solvers.distances import squared_distances
+from plsflow.solvers.symmetric import inverse_of, solved
 
 # Added to the landmarks' own kernel, so that nearly equal landmarks do not make it singular.
 _JITTER = 1e-8
@@ -42,48 +44,45 @@ def rounded_scale(variance: float) -> float:
     return float(2 ** np.round(np.log2(variance))) if variance > 0 else 1.0
 
 
-def _spectrum(gram: Array, penalties: Array) -> tuple[Array, Array]:
-    """Eigenvectors, and 1 / (eigenvalue + penalty) as (penalty, vector)."""
-    values, vectors = np.linalg.eigh(gram)
-    return vectors, 1 / (np.maximum(values, EPS * values.max(initial=0)) + penalties[:, None])
+def _penalised(gram: Array, penalties: Array, weights: Array | float = 1) -> Iterator[Array]:
+    """One matrix after another, in gram's place. No penalty is less than gram's rounding."""
+    diagonal = gram.diagonal().copy()
+    for penalty in penalties:
+        np.fill_diagonal(gram, diagonal + np.maximum(penalty / weights, 10 * EPS * diagonal.sum()))
+        yield gram
 
 
-def ridge(gram: Array, cross: Array, penalties: Array) -> Array:
-    """Coefficients (penalty, feature, column) from centred cross-products."""
-    vectors, shrinkage = _spectrum(gram, penalties)
-    return vectors @ (shrinkage[..., None] * (vectors.T @ cross))
+def ridge(gram: Array, cross: Array, penalties: Array, weights: Array | float = 1) -> Array:
+    """Coefficients (penalty, feature, column) from centred cross-products. It uses gram up."""
+    return np.array([solved(own, cross) for own in _penalised(gram, penalties, weights)])
 
 
-@dataclass(frozen=True)
-class ExactRidge:
-    """For each penalty, duals = (vectors * shrinkage) @ vectors.T @ Y."""
+def _definite(kernel: Array, weights: Array) -> Array:
+    """A positive definite kernel with the same fits, which constants in a row do not change."""
+    shares = weights / weights.sum()
+    centred: Array = kernel - shares @ kernel
+    centred -= (centred @ shares - 1 / weights.sum())[:, None]
+    return centred
 
-    vectors: Array
-    shrinkage: Array
 
-    @classmethod
-    def of(cls, kernel: Array, weights: Array, penalties: Array) -> "ExactRidge":
-        shares, roots = weights / weights.sum(), np.sqrt(weights)
-        centred = kernel - shares @ kernel
-        centred -= (centred @ shares)[:, None]
-        # Centring leaves the constant with no variance. A unit of it keeps the rounding along
-        # it small, until it is removed from the vectors.
-        centred += 1 / weights.sum()
-        vectors, shrinkage = _spectrum(centred * roots * roots[:, None], penalties)
-        vectors *= roots[:, None]
-        return cls(vectors - np.outer(shares, vectors.sum(axis=0)), shrinkage)
+def exact_duals(kernel: Array, Y: Array, weights: Array, penalties: Array) -> Array:
+    """As (penalty, row, column)."""
+    right = np.column_stack([np.ones(len(Y)), Y])
+    constant, duals = np.split(ridge(_definite(kernel, weights), right, penalties, weights), [1], 2)
+    intercepts = duals.sum(axis=1, keepdims=True) / constant.sum(axis=1, keepdims=True)
+    return np.asarray(duals - constant * intercepts)
 
-    def duals(self, Y: Array) -> Array:
-        """As (penalty, row, column)."""
-        return self.vectors @ (self.shrinkage[..., None] * (self.vectors.T @ Y))
 
-    def inverses(self) -> Array:
-        """The matrices (penalty, row, row) that turn Y into duals."""
-        inverses = np.empty((len(self.shrinkage), *self.vectors.shape))
-        for inverse, shrinkage in zip(inverses, self.shrinkage, strict=True):
-            half = self.vectors * np.sqrt(shrinkage)
-            np.matmul(half, half.T, out=inverse)
-        return inverses
+def exact_inverses(kernel: Array, weights: Array, penalties: Array) -> Array:
+    """The matrices (penalty, row, row) that turn any Y into its duals."""
+    inverses = np.empty((len(penalties), *kernel.shape))
+    for out, own in zip(
+        inverses, _penalised(_definite(kernel, weights), penalties, weights), strict=True
+    ):
+        inverse = inverse_of(own)
+        constant = inverse.sum(axis=0)
+        np.subtract(inverse, np.outer(constant, constant / constant.sum(), out=out), out=out)
+    return inverses
 
 
 def lottery(X: Array, multipliers: Array, scale: float) -> Array:

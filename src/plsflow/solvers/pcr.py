@@ -10,11 +10,21 @@ from plsflow.solvers.svd import leading_svd, numerical_rank, thin_svd
 _LARGE_CELLS = 2_000_000
 
 
-def principal_axes(training: Training, components: int) -> tuple[Array, Array]:
-    """Loadings (component, variable) and scores (component, sample), of those that Z has."""
+def principal_axes(
+    training: Training, components: int, known: tuple[Array, Array] | None = None
+) -> tuple[Array, Array]:
+    """Loadings (component, variable) and scores (component, sample), of those that Z has.
+
+    Its singular values and first rows of V' may be `known`.
+    """
     Z = training.rooted(training.Z)
-    # The whole SVD keeps more digits in a wide table's last directions, but copies it thrice.
-    values, Vt = leading_svd(Z, components)[:2] if Z.size > _LARGE_CELLS else thin_svd(Z, False)[1:]
+    if known and len(known[1]) >= components:
+        values, Vt = known
+    elif Z.size > _LARGE_CELLS:
+        values, Vt, _ = leading_svd(Z, components)
+    else:
+        # The whole SVD keeps more digits in a wide table's last directions, but copies it thrice.
+        _, values, Vt = thin_svd(Z, left=False)
     found = numerical_rank(values[:components], Vt[:components], len(training.Z), training.noise)
     loadings = Vt[:found]
     scores = loadings @ training.Z.T

@@ -27,6 +27,26 @@ def solver_for(gram: Array) -> Callable[[Array], Array] | None:
     return partial(cho_solve, (lower.T, False), check_finite=False)
 
 
+def solved(gram: Array, right: Array) -> Array:
+    """For a positive definite matrix."""
+    solve = solver_for(gram) if len(gram) > LARGE else None
+    return solve(right) if solve else np.linalg.solve(gram, right)
+
+
+def inverse_of(gram: Array) -> Array:
+    """Of a positive definite matrix."""
+    lower = np.linalg.cholesky(gram)
+    if len(gram) <= LARGE:
+        half = np.linalg.inv(lower)
+        return half.T @ half
+    from scipy.linalg.lapack import dpotri
+
+    triangle = dpotri(lower.T, overwrite_c=True)[0]
+    inverse: Array = triangle.T + triangle
+    inverse[np.diag_indices_from(inverse)] /= 2
+    return inverse
+
+
 def leading_eigenpairs(gram: Array, count: int) -> tuple[Array, Array]:
     """The largest eigenvalues, falling, and their vectors as columns."""
     found = _by_lanczos(gram, count) if len(gram) > max(LARGE, 5 * count) else None

@@ -2,7 +2,7 @@
 
 Its rank bounds the components worth trying, and its scores stand in for X in the later stages
 wherever no step is learned per fold. Of a large table's later variants, only the leading components
-are found. They serve the permutation test.
+that the permutation test uses are found.
 """
 
 from collections.abc import Iterator
@@ -10,12 +10,12 @@ from collections.abc import Iterator
 import xarray as xr
 
 from plsflow.analysis.training import unsupervised_set
-from plsflow.analysis.variants import LEADING_COMPONENTS, Variant, imputing
+from plsflow.analysis.variants import LARGE_CELLS, LEADING_COMPONENTS, Variant, imputing, probed
 from plsflow.metadata import annotate
 from plsflow.models.decomposition import leading_components, principal_components
+from plsflow.solvers.arrays import Array
 
 _SHOWN_COMPONENTS = 10
-_LARGE_CELLS = 200_000
 
 
 def decompose_variants(preprocessed: xr.DataTree) -> Iterator[tuple[str, xr.Dataset]]:
@@ -24,20 +24,27 @@ def decompose_variants(preprocessed: xr.DataTree) -> Iterator[tuple[str, xr.Data
         "/",
         xr.Dataset(coords={"sample": preprocessed["sample"].variable}, attrs=preprocessed.attrs),
     )
-    for number, variant in enumerate(Variant.all_in(preprocessed)):
-        tail = (imputing(variant.chain) if variant.rows.gaps else variant.chain).tail
-        training = unsupervised_set(variant.rows, tail, weights)
-        data = training.data
-        svd, unweighted = None, not training.condensed and bool((weights == 1).all())
-        brief = number > 0 and variant.rows.X.size > _LARGE_CELLS
-        if brief and unweighted:
-            svd = leading_components(data.table, tail, LEADING_COMPONENTS)
-        whole = svd is None
-        if svd is None:
-            svd = principal_components(data.table, tail, data.weights, loadings=_SHOWN_COMPONENTS)
-        if brief:
-            svd = svd.isel(component=slice(LEADING_COMPONENTS))
-        svd = svd.drop_vars(["sample", "scores"] if training.condensed else ["sample"])
-        stands_in = unweighted and not (brief or tail.steps)
-        known = {"recipe": variant.chain.spec(), "stands_in": stands_in, "whole_rank": whole}
-        yield f"variant_{number}", annotate(svd, **known)
+    variants = Variant.all_in(preprocessed)
+    for number, variant in enumerate(variants):
+        brief = number > 0 and variant.rows.X.size > LARGE_CELLS
+        if brief and number not in probed(variants):
+            svd = annotate(xr.Dataset(), stands_in=False, whole_rank=False)
+        else:
+            svd = _decomposed(variant, weights, brief)
+        yield f"variant_{number}", annotate(svd, recipe=variant.chain.spec())
+
+
+def _decomposed(variant: Variant, weights: Array, brief: bool) -> xr.Dataset:
+    tail = (imputing(variant.chain) if variant.rows.gaps else variant.chain).tail
+    training = unsupervised_set(variant.rows, tail, weights)
+    data = training.data
+    svd, unweighted = None, not training.condensed and bool((weights == 1).all())
+    if brief and unweighted:
+        svd = leading_components(data.table, tail, LEADING_COMPONENTS)
+    whole = svd is None
+    if svd is None:
+        svd = principal_components(data.table, tail, data.weights, loadings=_SHOWN_COMPONENTS)
+    if brief:
+        svd = svd.isel(component=slice(LEADING_COMPONENTS))
+    svd = svd.drop_vars(["sample", "scores"] if training.condensed else ["sample"])
+    return annotate(svd, stands_in=unweighted and not (brief or tail.steps), whole_rank=whole)

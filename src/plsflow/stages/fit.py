@@ -26,7 +26,7 @@ def fit(
 
     def one_fold(training: TrainingSet) -> Tally:
         rows = np.arange(len(training.origin))
-        return Tally.of(Folds.whole(training.data.weights), rows, rows * 0, (1, 1))
+        return Tally.of(Folds.whole(training.data.weights), rows, rows * 0, np.arange(2))
 
     def work(own: ResponseSet, grid: VariantGrid) -> list[Sums]:
         return score_grid(samples, own, grid, models, [], one_fold, mean=grid is grids[0])
@@ -34,4 +34,4 @@ def fit(
     by_set = (for_each(grids, partial(work, own), "Fitting") for own in samples.response_sets)
     sums = Sums.joined(samples, [[one for grid in found for one in grid] for found in by_set])
     counts = samples.weights @ ~np.isnan(samples.Y)
-    return TrainingErrors(candidates, names, sums.loss[..., 0, 0] / counts, sums.squares[..., 0])
+    return TrainingErrors(candidates, names, sums.loss[..., 0] / counts, sums.squares[..., 0])

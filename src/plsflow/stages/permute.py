@@ -14,21 +14,18 @@ import xarray as xr
 
 from plsflow.analysis.candidates import VariantGrid, variant_grids
 from plsflow.analysis.losses import ShuffledLosses
-from plsflow.analysis.members import spread_out
 from plsflow.analysis.options import ModelOptions
 from plsflow.analysis.samples import ResponseSet, Samples
 from plsflow.analysis.scoring import for_each, search_of
 from plsflow.analysis.splits import Splits
 from plsflow.analysis.stored import StoredRows
-from plsflow.analysis.variants import LEADING_COMPONENTS, Variant
-from plsflow.metadata import facts
+from plsflow.analysis.variants import LEADING_COMPONENTS, Variant, probed
 from plsflow.methods import METHODS
 from plsflow.methods.interface import Params
 from plsflow.methods.kernel import KERNEL, params_of
 from plsflow.models.responses import Responses
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Chain
-from plsflow.preprocessing.recipes import one_chain
 from plsflow.solvers import kernel
 from plsflow.solvers.arrays import Array, spans
 from plsflow.validation.errors import errors
@@ -40,8 +37,8 @@ _RESPONSE_CELLS = 40_000_000
 _MOST_COLUMNS = 1000
 # A shuffle's predictions only feed a pooled loss, which is then merely compared with another.
 _LENIENCY = 30
-_MOST_PROBES = 4
 _PROBE_COMPONENTS = 10
+_PROBE_LANDMARKS = 100
 
 
 def permute(
@@ -58,7 +55,9 @@ def permute(
     names = np.array(samples.names, dtype=str)
     if not splits.validated or not shuffles:
         return ShuffledLosses(names, np.full(len(names), np.nan), np.empty((0, len(names))))
-    grids = _probes(samples, variant_grids(samples, preprocessed, svd, models), svd)
+    tested = probed(Variant.all_in(preprocessed))
+    plain = [svd.children[f"variant_{k}"].to_dataset(inherit=False) for k in tested]
+    grids = _probes(samples, variant_grids(samples, preprocessed, svd, models), plain)
     partitions, used = splits.unstratified, np.flatnonzero(splits.units >= 0)
     # Rows trade places within a unit, and the file's order must not decide how.
     used = used[np.argsort(data["fingerprint"].values[samples.train[used]], kind="stable")]
@@ -120,16 +119,16 @@ def permute(
     return ShuffledLosses(names, result[0], result[1:])
 
 
-def _probes(samples: Samples, grids: list[VariantGrid], svd: xr.DataTree) -> list[VariantGrid]:
+def _probes(
+    samples: Samples, grids: list[VariantGrid], plain: list[xr.Dataset]
+) -> list[VariantGrid]:
     """PLS on the scores of a few variants, and a kernel on the first, for a curved relation."""
     probes: list[VariantGrid] = []
     selecting = [grid for grid in grids if grid.chain.selects]
-    plain = [own.to_dataset(inherit=False) for own in svd.children.values()]
-    plain = [own for own in plain if not one_chain(facts(own)["recipe"]).selects]
     if not all("scores" in own for own in plain):
         # A streamed table has no scores, but its few condensed rows are quick to search.
         return grids
-    for decomposition in spread_out(plain, _MOST_PROBES):
+    for decomposition in plain:
         # What a spectrum holds lies in its leading components. Other tables may need them all.
         rank = max(int(decomposition["rank"].values), 1)
         scores = decomposition["scores"][
@@ -138,11 +137,11 @@ def _probes(samples: Samples, grids: list[VariantGrid], svd: xr.DataTree) -> lis
         count, rows = min(_PROBE_COMPONENTS, scores.shape[1]), samples.training_rows
         by_method = {METHODS["pls1"]: [Params(own, own) for own in range(1, count + 1)]}
         if not probes:
-            by_method[KERNEL] = params_of(kernel.grid(len(scores), kernel.AVERAGED_GAMMAS)[:3])
+            landmarks = _PROBE_LANDMARKS * (len(scores) > 4 * _PROBE_LANDMARKS)
+            settings = kernel.grid(len(scores), kernel.AVERAGED_GAMMAS)[:3]
+            by_method[KERNEL] = params_of([replace(own, landmarks=landmarks) for own in settings])
         axis = Axis(np.arange(scores.shape[1]))
         stored = StoredRows(scores, np.arange(len(scores)), rows.samples, axis, gaps=False)
         orthogonal = scores if (samples.weights == 1).all() else None
-        probes.append(
-            VariantGrid(Chain(), Variant(Chain(), stored), by_method, orthogonal, len(scores))
-        )
+        probes.append(VariantGrid(Chain(), Variant(Chain(), stored), by_method, orthogonal))
     return probes + selecting

@@ -5,6 +5,7 @@ that travel on: crops and the like, which are quicker to redo than to store, and
 which are fitted in each fold.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -20,9 +21,12 @@ from plsflow.preprocessing.chain import Chain
 from plsflow.preprocessing.columns import Impute
 from plsflow.preprocessing.recipes import variants
 from plsflow.preprocessing.regridding import Crop, Interpolate
+from plsflow.preprocessing.savgol import SavitzkyGolay
 from plsflow.preprocessing.tolerant import TolerantSNV
 from plsflow.preprocessing.within import refuse_unsuited_steps, suits_centred_rows
 from plsflow.storage import Streamed
+
+_FEWEST_TO_STORE = 3
 
 
 def preprocess(data: xr.Dataset, recipe: Any) -> Iterator[tuple[str, xr.Dataset | Streamed]]:
@@ -32,7 +36,8 @@ def preprocess(data: xr.Dataset, recipe: Any) -> Iterator[tuple[str, xr.Dataset 
     if recipe != "auto":
         chains = variants(recipe)
     elif spectral:
-        chains, kernels = spectrum_variants(rows.axis), kernel_variants(rows.axis)
+        chains = spectrum_variants(rows.axis, len(rows.samples))
+        kernels = kernel_variants(rows.axis)
     else:
         examined = rows.subset(examined_rows(samples.weights, len(rows.axis)))
         chains = table_variants(examined.whole(), len(rows.samples))
@@ -57,7 +62,12 @@ def preprocess(data: xr.Dataset, recipe: Any) -> Iterator[tuple[str, xr.Dataset 
             notes.append(f"Missing predictor cells are filled in {how}.")
         chains = filled
         kernels = {_filling_gaps(own, spectral, True): gamma for own, gamma in kernels.items()}
-    stored = {chain: _worth_storing(chain.head) for chain in (*chains, *kernels)}
+    stored = {chain: _without_last(chain.head, Crop, TolerantSNV) for chain in (*chains, *kernels)}
+    if recipe == "auto":
+        # A filter that few variants share is redone, which is as quick as to write and read it.
+        uses = Counter(stored.values())
+        for chain in (chain for chain, head in stored.items() if uses[head] < _FEWEST_TO_STORE):
+            stored[chain] = _without_last(chain.head, Crop, TolerantSNV, SavitzkyGolay)
     heads = {head: f"head_{n}" for n, head in enumerate(dict.fromkeys(stored.values()))}
     known = attributes(
         notes,
@@ -75,9 +85,9 @@ def preprocess(data: xr.Dataset, recipe: Any) -> Iterator[tuple[str, xr.Dataset 
         yield name, Streamed(group, (block.values for block in rows.blocks(head)))
 
 
-def _worth_storing(head: Chain) -> Chain:
+def _without_last(head: Chain, *kinds: type) -> Chain:
     steps = head.steps
-    while steps and isinstance(steps[-1], Crop | TolerantSNV):
+    while steps and isinstance(steps[-1], kinds):
         steps = steps[:-1]
     return Chain(steps)
 

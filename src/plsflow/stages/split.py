@@ -1,6 +1,7 @@
 """Make a dataset's folds once, for every recipe."""
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from plsflow.analysis.options import FoldOptions
@@ -12,12 +13,13 @@ from plsflow.analysis.timing import timing_of
 from plsflow.errors import InputError
 from plsflow.models.units import shuffled
 from plsflow.solvers.arrays import Array, Index
-from plsflow.validation.partitions import Partition, renumbered
+from plsflow.validation.partitions import Partition, judging_folds, renumbered
 from plsflow.validation.schemes import Partitioner
 
 _MOST_BLOCKS = 100
 # Losses are kept for every response and block, so many responses get fewer blocks.
-_FEWEST_BLOCKS, _BLOCKS_IN_ALL = 20, 600
+_FEWEST_BLOCKS, _BLOCKS_IN_ALL = 20, 120
+_RANDOM_SCHEMES = ("kfold", "loo", "group")
 _DESCRIPTIONS = {
     "kfold": "{folds}-fold cross-validation",
     "loo": "leave-one-out cross-validation",
@@ -63,6 +65,9 @@ def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> Splits:
         levels += [fold + 1] * len(final)
     outer, seated = Partition(spread(outer.labels), outer.forward), spread(np.array(partitions))
     _check_responses(samples.names, samples.Y, [outer.labels, *seated], outer.forward)
+    judged = seated >= outer.forward
+    if scheme in _RANDOM_SCHEMES and repeats == 1 and folding.nested:
+        judged[1:] &= judging_folds(outer, _telling_samples(samples))
     screens, screen_of_level = screens_by_level(samples, outer, np.array(levels))
 
     notes, cautions = partitioner.notes, list(samples.facts["related_rows"])
@@ -72,6 +77,7 @@ def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> Splits:
     return Splits(
         samples=samples.training_rows.samples,
         partitions=seated,
+        judged=judged,
         unstratified=spread(np.array(unstratified)),
         levels=np.array(levels),
         outer_fold=outer.labels,
@@ -89,11 +95,22 @@ def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> Splits:
     )
 
 
+def _telling_samples(samples: Samples) -> int:
+    """The independent samples of the scarcest response. A class counts as half of a response."""
+    units, counts = pd.Series(samples.units), []
+    for place, y in enumerate(np.where(samples.weights > 0, samples.Y.T, np.nan)):
+        by_class = bool(samples.set_of(place).classes)
+        sizes = units.groupby(y if by_class else y * 0).nunique()
+        counts.append(int(min(sizes, default=0)) * (1 + by_class))
+    return min(counts, default=0)
+
+
 def _unvalidated(samples: Samples, notes: list[str]) -> Splits:
     nothing = np.full(len(samples.train), -1)
     return Splits(
         samples=samples.training_rows.samples,
         partitions=nothing[None][:0],
+        judged=nothing[None][:0] >= 0,
         unstratified=nothing[None][:0],
         levels=nothing[:0],
         outer_fold=nothing,

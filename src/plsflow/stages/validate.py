@@ -73,7 +73,8 @@ def validate(
     return HeldOutLosses(
         responses=names,
         levels=np.unique(splits.levels),
-        loss=xr.Variable(("searched", "response", "level", "block"), sums.loss / repeats),
+        edges=screens[0].edges,
+        loss=xr.Variable(("response", "searched", "cell"), sums.loss.swapaxes(0, 1) / repeats),
         press=sums.squares / repeats,
         residual_sum=sums.residuals / repeats,
         absolute_sum=sums.absolute / repeats,
@@ -91,21 +92,18 @@ class _Screened:
     ) -> None:
         self.samples, self.splits, self.models, self.averaged = samples, splits, models, averaged
         levels, level_of = np.unique(splits.levels, return_inverse=True)
-        self.shape = len(levels), int(splits.blocks.max()) + 1
-        self.partitions, self.level_of = (
-            splits.partitions[owned[splits.levels]],
-            level_of[owned[splits.levels]],
-        )
-        self.owned = owned[levels]
-        self.counts = np.zeros((len(samples.names), *self.shape))
-        self.independent = np.zeros(self.counts.shape[:2])
-        for level, labels in zip(self.level_of, self.partitions, strict=True):
-            rows = np.flatnonzero(labels >= splits.forward)
+        own, blocks = owned[splits.levels], int(splits.blocks.max()) + 1
+        judged, keys = splits.judged.astype(bool), level_of[:, None] * blocks + splits.blocks
+        used = np.unique(keys[judged])
+        self.edges = np.searchsorted(used, np.arange(len(levels) + 1) * blocks)
+        self.partitions, self.judged = splits.partitions[own], judged[own]
+        self.cells, self.owned = np.searchsorted(used, keys[own]), owned[levels]
+        self.counts = np.zeros((len(samples.names), len(used)))
+        self.independent = np.zeros((len(samples.names), len(levels)))
+        for level, rows, cells in zip(level_of[own], self.judged, self.cells, strict=True):
             for response, y in enumerate(samples.Y.T):
                 known = samples.weights[rows] * ~np.isnan(y[rows])
-                self.counts[response, level] += np.bincount(
-                    splits.blocks[rows], known, self.shape[1]
-                )
+                self.counts[response] += np.bincount(cells[rows], known, len(used))
                 self.independent[response, level] = np.count_nonzero(
                     np.bincount(splits.units[rows], known)
                 )
@@ -116,10 +114,11 @@ class _Screened:
         splits, partitions = self.splits, self.partitions[:, origin]
         # The average also needs the outer folds, whose training sets are mostly there already.
         outer = splits.outer_fold[None][: self.averaged, origin]
-        schedule = Schedule.of(np.vstack([partitions, outer]), weights, splits.forward)
+        judged = np.vstack([self.judged, self.owned[self.judging]])[:, origin]
+        schedule = Schedule.of(np.vstack([partitions, outer]), weights, splits.forward, judged)
         partition, row = np.nonzero(schedule.entries[: len(partitions)] >= 0)
-        cells = self.level_of[partition] * self.shape[1] + splits.blocks[origin][row]
-        tally = Tally.of(schedule.folds, schedule.entries[partition, row], cells, self.shape)
+        cells = self.cells[partition, origin[row]]
+        tally = Tally.of(schedule.folds, schedule.entries[partition, row], cells, self.edges)
         final = np.flatnonzero(splits.partitions[0, origin] >= splits.forward)
         return replace(tally, final=final, kept=schedule.entries[-1] if self.averaged else None)
 

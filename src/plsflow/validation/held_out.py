@@ -23,7 +23,8 @@ Grids = Mapping[Method, Sequence[Params]]
 class Search:
     """The candidates to validate: a chain's tail, and each method's grid.
 
-    `scores` are the principal scores of the data, if known.
+    `scores` are the principal scores of the data, if known. Settings with `log` serve only the
+    `logged` responses, if those are named.
     """
 
     chain: Chain
@@ -31,6 +32,7 @@ class Search:
     scale_y: bool = False
     scores: Array | None = None
     leniency: float = 1
+    logged: Sequence[str] = ()
 
     def as_used(self, method: Method, data: Data) -> Method:
         """A response's indicators share one set of scores and one selection, as in `fit`."""
@@ -57,12 +59,15 @@ def predictions(search: Search, data: Data, joint: int, folds: Folds) -> dict[Me
             columns += range(target * width, (target + 1) * width)
 
     out: dict[Method, Array] = {}
+    # Responses with different gaps share what is worked out from X alone.
+    shared = Columns(data.table.values)
     for key, wanted in requests.items():
         lacks = np.frombuffer(key, dtype=bool)
         own = _without(folds, lacks)
         for table, some, span in _views(search.chain, data.table, own):
             view = replace(data, table=table)
-            for name, part in _solve(search, view, wanted, joint, some, lacks):
+            x = shared if table is data.table else Columns(table.values)
+            for name, part in _solve(search, view, x, wanted, joint, some, lacks):
                 if part.shape[1:] == (Y.shape[1], len(folds.evaluated.rows)):
                     out[name] = part
                     continue
@@ -98,6 +103,7 @@ def _views(chain: Chain, table: Table, folds: Folds) -> Iterator[tuple[Table, Fo
 def _solve(
     search: Search,
     data: Data,
+    x: Columns,
     wanted: Mapping[Method, list[int]],
     joint: int,
     folds: Folds,
@@ -107,7 +113,7 @@ def _solve(
     missing = np.isnan(Y)
     filled = np.where(missing, np.nanmean(Y, axis=0), Y) if missing.any() else Y
     whole = Batch(
-        Columns(table.values),
+        x,
         Columns(filled),
         folds,
         search.components,
@@ -131,7 +137,9 @@ def _solve(
         source = Y if gaps else filled
         if not chain.selects:
             y = source if len(columns) == source.shape[1] else source[:, columns]
-            yield name, method.held_out(replace(whole, y=Columns(y)), grid, gaps)
+            names = data.responses.names[columns]
+            logged = np.isin(names, search.logged) if search.logged else None
+            yield name, method.held_out(replace(whole, y=Columns(y), logged=logged), grid, gaps)
             continue
         parts = []
         for target in np.reshape(columns, (-1, joint if method.joint else 1)):

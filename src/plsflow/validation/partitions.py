@@ -9,6 +9,7 @@ from plsflow.solvers.arrays import Array, Index, Mask
 from plsflow.solvers.engine import Folds, RowSets
 
 DEFAULT_FOLDS = 10
+ENOUGH_TO_JUDGE = 120
 
 
 def renumbered(labels: Index) -> Index:
@@ -100,6 +101,18 @@ class Partition:
         return (self.labels >= 0) & others
 
 
+def judging_folds(outer: Partition, samples: int) -> Mask:
+    """For the choice inside each outer fold, the rows (fold, row) that are held out in turn.
+
+    Of many samples, a part is enough to rank the candidates. These are the nearest folds around a
+    ring, because two folds that judge each other need one training set between them.
+    """
+    count = len(outer.folds)
+    reach = -(-ENOUGH_TO_JUDGE * count // max(2 * samples, 1))
+    apart = np.abs(np.arange(count)[:, None] - outer.labels)
+    return np.asarray((np.minimum(apart, count - apart) <= reach) | (count < DEFAULT_FOLDS))
+
+
 @dataclass(frozen=True)
 class Schedule:
     """The distinct training sets of several partitions.
@@ -112,9 +125,14 @@ class Schedule:
     entries: Index
 
     @classmethod
-    def of(cls, partitions: Index, weights: Array, forward: bool = False) -> "Schedule":
-        """Going `forward`, a fold trains on the folds before it, and fold 0 is not evaluated."""
-        if len(partitions) == 1 and not forward and partitions.min() >= 0:
+    def of(
+        cls, partitions: Index, weights: Array, forward: bool = False, judged: Mask | None = None
+    ) -> "Schedule":
+        """Going `forward`, a fold trains on the folds before it, and fold 0 is not evaluated.
+
+        Rows that are not `judged` (partition, row) only train.
+        """
+        if len(partitions) == 1 and not forward and judged is None and partitions.min() >= 0:
             sets = RowSets.by_label(renumbered(partitions[0]))
             places = np.empty_like(sets.rows)
             places[sets.rows] = np.arange(len(places))
@@ -123,9 +141,12 @@ class Schedule:
         for number, labels in enumerate(partitions):
             sets = RowSets.by_label(renumbered(np.concatenate([[0], labels + 1]))[1:])
             for fold in range(1 + forward, len(sets)):
+                own = sets[fold] if judged is None else sets[fold][judged[number, sets[fold]]]
+                if not len(own):
+                    continue
                 later = sets.rows[sets.starts[fold] :] if forward else sets[fold]
                 left = np.sort(np.concatenate([sets[0], later])).astype(np.int32)
-                uses.setdefault(left.tobytes(), []).append((number, sets[fold]))
+                uses.setdefault(left.tobytes(), []).append((number, own))
         entries = np.full(partitions.shape, -1)
         evaluated, used = [], 0
         for users in uses.values():

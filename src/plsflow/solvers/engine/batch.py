@@ -6,9 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from plsflow.solvers.arrays import Array, Index, reciprocal, row_blocks
+from plsflow.solvers.arrays import Array, Index, Mask, reciprocal, row_blocks
 from plsflow.solvers.centring import Rescale, centre, deviations, robust_centre, rounding
 from plsflow.solvers.engine.folds import Folds
+from plsflow.solvers.pls_gram import gram_matrix
+from plsflow.solvers.svd import triangular_factor
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,16 @@ class Columns:
     def shifted(self) -> Array:
         return self.raw - self.shift
 
+    @cached_property
+    def row_products(self) -> Array:
+        """XX' of the shifted rows."""
+        return gram_matrix(self.shifted.T)
+
+    @cached_property
+    def row_factor(self) -> "Columns":
+        """Of wide X, a square matrix with the same XX'. QR loses no digits to squaring."""
+        return Columns(triangular_factor(self.shifted.T).T.copy(), np.abs(self.shift).max())
+
     def rows(self, index: Index) -> Array:
         """Shifted rows, without a shifted copy of the whole."""
         rows = self.raw.take(index, axis=0)
@@ -96,7 +108,8 @@ class Batch:
     """Y's columns are targets of `joint` responses each. Every fold gets a model per target.
 
     `kept` (fold, variable) selects variables. `scores` are X's principal scores, if known.
-    `leniency` multiplies the error that guards allow.
+    `leniency` multiplies the error that guards allow. Models of a logarithm are wanted for the
+    `logged` columns of Y only.
     """
 
     x: Columns
@@ -109,6 +122,7 @@ class Batch:
     scale_y: bool = False
     scores: Array | None = None
     leniency: float = 1
+    logged: Mask | None = None
 
     @property
     def scaled(self) -> bool:

@@ -7,7 +7,7 @@ the work, and each still gets the model that its own training rows give.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -18,9 +18,9 @@ from plsflow.solvers.engine.batch import Batch
 from plsflow.solvers.engine.folds import Folds
 from plsflow.solvers.engine.training_sets import training_sets
 from plsflow.solvers.kernel_ridge import (
-    ExactRidge,
     LandmarkBasis,
     draw_landmarks,
+    exact_inverses,
     kernel_times,
     lottery,
     ridge,
@@ -92,6 +92,15 @@ class _Group:
         Z *= self.multipliers
         return Z
 
+    @cached_property
+    def squared_distances(self) -> Array:
+        """From each row to those that some fold trains on."""
+        if (self.multipliers != 1).any():
+            return squared_distances(self.Z, self.Z[self.rows])
+        products = self.batch.x.row_products
+        lengths = products.diagonal()
+        return np.maximum(lengths[:, None] + lengths[self.rows] - 2 * products[:, self.rows], 0)
+
     def centred_y(self, weights: Array) -> tuple[Array, Array]:
         """Y less its mean under a fold's weights, with 0 for rows without weight; and the mean."""
         Y = np.where(weights[:, None] > 0, self.batch.y.raw, 0)
@@ -114,14 +123,14 @@ def _groups(batch: Batch) -> Iterator[_Group]:
 
 
 def _closed_form(group: _Group, gamma: float, penalties: Array) -> Iterator[Array]:
-    """Each fold's predictions (penalty, evaluated row, column), from one decomposition.
+    """Each fold's predictions (penalty, evaluated row, column), from one inverse.
 
     A row whose response equals its prediction has a dual of zero, and so might as well be left
     out. The responses that give all the left-out rows a dual of zero are thus their predictions.
     """
     folds, rows = group.folds, group.rows
-    similarities = similarity(squared_distances(group.Z, group.Z[rows]), gamma)
-    inverses = ExactRidge.of(similarities[rows], folds.weights[rows], penalties).inverses()
+    similarities = similarity(group.squared_distances, gamma)
+    inverses = exact_inverses(similarities[rows], folds.weights[rows], penalties)
     for fold in range(len(folds)):
         weights = folds.weights_of(fold)
         Y, y_mean = group.centred_y(weights)
@@ -146,28 +155,32 @@ def _on_landmarks(group: _Group, gamma: float, penalties: Array, count: int) -> 
     among = similarity(squared_distances(Z[pool], Z[pool]), gamma)
     shared = LandmarkBasis.of(among)
     features = kernel_times(Z, Z[pool], gamma, shared.duals)
-    features -= features[group.rows].mean(axis=0)
-    for fold, gram in enumerate(_training_grams(features, folds)):
-        weights, own = folds.weights_of(fold), np.searchsorted(pool, drawn[fold])
-        Y, y_mean = group.centred_y(weights)
-        sums = np.vstack([weights, Y.T * weights]) @ features
-        mean, cross = sums[0] / weights.sum(), sums[1:].T
+    features -= features[drawn[0]].mean(axis=0)
+    Y = np.column_stack([np.ones(len(Z)), group.batch.y.shifted])
+    for fold, (gram, sums, y_sums) in enumerate(_training_products(features, Y, folds)):
+        mean, y_mean = sums[:, 0] / y_sums[0], y_sums[1:] / y_sums[0]
+        cross, own = sums[:, 1:] - np.outer(sums[:, 0], y_mean), np.searchsorted(pool, drawn[fold])
         turn = shared.express(own, LandmarkBasis.of(among[np.ix_(own, own)]).duals)
-        centred = turn.T @ (gram - np.outer(mean, sums[0])) @ turn
+        centred = turn.T @ (gram - np.outer(mean, sums[:, 0])) @ turn
         coefficients = turn @ ridge(centred, turn.T @ cross, penalties)
-        yield (features[folds.evaluated[fold]] - mean) @ coefficients + y_mean
+        intercepts = group.batch.y.shift + y_mean - mean @ coefficients
+        yield features[folds.evaluated[fold]] @ coefficients + intercepts[:, None]
 
 
-def _training_grams(features: Array, folds: Folds) -> Iterator[Array]:
-    """Each fold's weighted Gram matrix, summed from those of the cells where they are few."""
+def _training_products(features: Array, Y: Array, folds: Folds) -> Iterator[list[Array]]:
+    """Each fold's weighted F'F, F'Y and sums of Y, from those of the cells where they are few."""
 
-    def gram(rows: Index) -> Array:
-        rooted = features[rows] * np.sqrt(folds.weights[rows])[:, None]
-        return rooted.T @ rooted
+    def products(rows: Index) -> list[Array]:
+        rows = rows[folds.weights[rows] > 0]
+        roots = np.sqrt(folds.weights[rows])[:, None]
+        F, y = features[rows] * roots, Y[rows] * roots
+        return [F.T @ F, F.T @ y, roots[:, 0] @ y]
 
     if not folds.few_cells(_MOST_CELLS):
-        yield from (gram(np.flatnonzero(folds.weights_of(f))) for f in range(len(folds)))
+        yield from (products(np.flatnonzero(folds.weights_of(f))) for f in range(len(folds)))
         return
-    grams = np.array([gram(folds.cells[cell]) for cell in range(len(folds.cells))])
+    cells = np.arange(len(folds.cells))
+    by_cell = [products(folds.cells[cell]) for cell in cells.tolist()]
     for fold in range(len(folds)):
-        yield np.delete(grams, folds.cells_left_out(fold), axis=0).sum(axis=0)
+        used = (by_cell[cell] for cell in np.delete(cells, folds.cells_left_out(fold)))
+        yield [reduce(np.add, kind) for kind in zip(*used, strict=True)]

@@ -10,7 +10,7 @@ from plsflow.solvers.arrays import EPS, Array, Index, row_blocks
 from plsflow.solvers.centring import centre, rounding
 from plsflow.solvers.engine.batch import Batch, accumulate
 from plsflow.solvers.engine.fold_grams import FoldGrams
-from plsflow.solvers.pls_gram import GUARD, gram_matrix
+from plsflow.solvers.pls_gram import GUARD
 from plsflow.solvers.symmetric import leading_eigenpairs, solver_for
 
 _PROBES = 4
@@ -45,7 +45,7 @@ class Systems:
         samples, variables = batch.x.raw.shape
         tall = samples - batch.folds.left_out.sizes.mean() > variables
         self.grams = FoldGrams(batch) if tall else None
-        self.kernel = None if tall or batch.scaled else gram_matrix(batch.x.shifted.T)
+        self.kernel = None if tall or batch.scaled else batch.x.row_products
         # As a sum of squares whose rounding fails the guards wherever stored digits could fake
         # a direction.
         self.stored_noise = rounding(batch.x.shift, samples) ** 2 / (GUARD * EPS)

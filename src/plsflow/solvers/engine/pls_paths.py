@@ -13,8 +13,10 @@ from plsflow.solvers.engine.shared_gram import SharedGram
 from plsflow.solvers.engine.stand_ins import principal_scores, square_factor
 from plsflow.solvers.threads import on_all_cores, workers
 
-Path = Literal["stable", "fold_grams", "shared_gram", "principal_scores"]
+Path = Literal["stable", "row_factor", "fold_grams", "shared_gram", "principal_scores"]
+_SQUARING = ("fold_grams", "shared_gram", "principal_scores")
 
+_SAFE_COMPONENTS = 20
 _CACHED_CELLS = 500_000
 _MOST_CELLS = 12_000_000
 # A product with a matrix that all folds share runs at full speed from about this many columns.
@@ -27,7 +29,8 @@ def cheapest(batch: Batch) -> Path:
     size = variables if batch.scaled else min(samples, variables)
 
     def products(cells: int, columns: int) -> int:
-        return batch.components * cells * (8 if columns == 1 else 2 * columns + 24)
+        fetching = 8 if cells < 2_000_000 else 16
+        return batch.components * cells * (fetching if columns == 1 else 2 * columns + 3 * fetching)
 
     models = folds * batch.targets
     gram = samples * size * (size if batch.on_scores else variables)
@@ -37,21 +40,31 @@ def cheapest(batch: Batch) -> Path:
         "fold_grams": gram + folds * (40 * size**2 + products(size**2, batch.targets)),
         "shared_gram": gram + products(size**2, models) + removing_rows,
     }
-    if not batch.scaled:
+    if not batch.scaled and samples < variables:
+        costs["row_factor"] = 2 * gram + 2 * products(samples**2, models)
+    # Many components often reach directions too faint for a Gram matrix, and are then done twice.
+    risk = max(0, batch.components - _SAFE_COMPONENTS) / (2 * _SAFE_COMPONENTS)
+    redoing = min(risk, 1) * min(costs["stable"], costs.get("row_factor", np.inf))
+    if not batch.scaled and (batch.folds.weights == 1).all():
         rotating = 0 if batch.on_scores else gram + 2 * (samples + 4 * size) * size**2
         costs["principal_scores"] = rotating + removing_rows
-    return min(costs, key=lambda path: costs[path])
+    return min(costs, key=lambda path: costs[path] + redoing * (path in _SQUARING))
 
 
 def predict(batch: Batch, out: Array, simpls: bool = False, path: Path | None = None) -> None:
     """Fill out (component, column, evaluated row). `path` overrules the choice."""
     length = max(batch.x.raw.shape[0], min(batch.x.raw.shape[1], 20_000))
-    for targets in spans(batch.targets, _MOST_CELLS // (2 * batch.components * length)):
+    cached = max(_EFFICIENT_COLUMNS, _CACHED_CELLS // (batch.components * min(batch.x.raw.shape)))
+    for targets in spans(
+        batch.targets, min(cached, _MOST_CELLS // (2 * batch.components * length))
+    ):
         columns = slice(targets.start * batch.joint, targets.stop * batch.joint)
         some = batch.for_targets(targets)
         folds: Index = np.arange(len(batch.folds))
         chosen = "stable" if simpls else path or cheapest(some)
-        if chosen != "stable":
+        if chosen == "row_factor":
+            folds = _by_stable_form(replace(some, x=some.x.row_factor), folds, out[:, columns])
+        elif chosen != "stable":
             folds = _by_shortcut(some, chosen, out[:, columns])
         if len(folds):
             _by_stable_form(some, folds, out[:, columns], simpls)
@@ -81,10 +94,15 @@ def _by_shortcut(batch: Batch, path: Path, out: Array) -> Index:
     return np.concatenate([*each(distrusted, _parts(batch, folds, cells, fewest))])
 
 
-def _by_stable_form(batch: Batch, folds: Index, out: Array, simpls: bool) -> None:
+def _by_stable_form(batch: Batch, folds: Index, out: Array, simpls: bool = False) -> Index:
+    """Returns the folds to distrust if the batch's X is a stand-in."""
     cells = batch.targets * (batch.components + 4 * batch.joint) * sum(batch.x.raw.shape)
+
+    def distrusted(part: Index) -> Index:
+        return part[~stable_path.predict(batch, part, out, simpls)]
+
     parts = _parts(batch, folds, cells, _EFFICIENT_COLUMNS // batch.targets)
-    on_all_cores(lambda part: stable_path.predict(batch, part, out, simpls), parts)
+    return np.concatenate([*on_all_cores(distrusted, parts)])
 
 
 def _parts(batch: Batch, folds: Index, cells_per_fold: int, fewest: int) -> list[Index]:

@@ -1,10 +1,11 @@
-"""PLS folds in the stable form. It needs no guard."""
+"""PLS folds in the stable form. On X itself it needs no guard."""
 
 import numpy as np
 
-from plsflow.solvers.arrays import Array, Index
+from plsflow.solvers.arrays import EPS, Array, Index, Mask
 from plsflow.solvers.centring import rounding
 from plsflow.solvers.engine.batch import Batch, Moments, accumulate, store
+from plsflow.solvers.pls_gram import AMPLIFICATION, GUARD
 from plsflow.solvers.pls_stable import Views, stable_pls
 
 
@@ -19,7 +20,8 @@ def views_of(batch: Batch, part: Index) -> tuple[Views, Moments]:
     return Views(batch.x.shifted, weights, multipliers, lengths, noise), y
 
 
-def predict(batch: Batch, part: Index, out: Array, simpls: bool = False) -> None:
+def predict(batch: Batch, part: Index, out: Array, simpls: bool = False) -> Mask:
+    """Returns the folds whose components are all far above the rounding of a rotated X."""
     views, y = views_of(batch, part)
     Y = (batch.y.shifted.T - y.mean[..., None]) * (y.squares > 0)[..., None]
     Y = np.ascontiguousarray(Y).reshape(len(part), batch.targets, batch.joint, -1)
@@ -29,3 +31,6 @@ def predict(batch: Batch, part: Index, out: Array, simpls: bool = False) -> None
     rows = evaluated.rows[evaluated.padded(part)[0]]
     scores = components.scores[np.arange(len(part))[:, None], :, :, rows].transpose(0, 2, 3, 1)
     store(out, batch.folds, part, accumulate(scores, components.y_loadings, y_mean))
+    blur = EPS * np.linalg.norm(views.lengths, axis=1) + rounding(batch.x.inherited, len(views.X))
+    faintest = np.diagonal(components.triangle, axis1=-2, axis2=-1).min(axis=(1, 2))
+    return np.asarray(faintest * GUARD > AMPLIFICATION * blur)

@@ -29,16 +29,15 @@ def principal_scores(x: Columns, known: Array | None = None) -> Orthogonal:
     inherited = np.abs(x.shift).max()
     if known is not None:
         return Orthogonal(known, inherited, _SVD_BLUR * float(known[:, 0] @ known[:, 0]))
-    X = x.raw - x.shift
-    wide = len(X) < X.shape[1]
-    values, vectors = np.linalg.eigh(gram_matrix(X.T if wide else X))
-    scores = vectors * np.sqrt(np.maximum(values, 0)) if wide else X @ vectors
+    wide = len(x.raw) < x.raw.shape[1]
+    values, vectors = np.linalg.eigh(x.row_products if wide else gram_matrix(x.shifted))
+    scores = vectors * np.sqrt(np.maximum(values, 0)) if wide else x.shifted @ vectors
     return Orthogonal(scores, inherited, 3 * values[-1])
 
 
 def square_factor(x: Columns) -> Columns:
     """Of wide X. Adding its own rounding error to XX' lets it be factored if rows repeat."""
-    kernel = gram_matrix((x.raw - x.shift).T)
+    kernel = x.row_products.copy()
     blur = 4 * kernel.diagonal().max()
     kernel[np.diag_indices_from(kernel)] += EPS * blur
     try:

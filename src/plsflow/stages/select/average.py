@@ -41,7 +41,7 @@ def finalise_average(
     """It shares the single model's domain. `held_t2` is of the training rows, each held out."""
     samples, place, losses = sets.samples, choice.place, choice.table.shared
     independent = losses.independent[place]
-    weights = averaging.family_weights(families, place, independent)
+    weights = averaging.family_weights(families, place, independent, samples)
     held = averaging.held_out(families, weights, losses.levels, sets, place)
     average = averaging.fit_average(
         families, weights[:, 0], independent[0], sets, place, choice.options, kept

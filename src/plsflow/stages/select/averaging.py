@@ -11,14 +11,20 @@ from plsflow.analysis.losses import RecipeScores
 from plsflow.analysis.options import ModelOptions
 from plsflow.analysis.samples import Samples
 from plsflow.analysis.training import TrainingSets
+from plsflow.analysis.variants import LARGE_CELLS
 from plsflow.methods.average import Average, KeptSamples, Member, without_samples
-from plsflow.methods.interface import Params
+from plsflow.methods.interface import Method, Params
+from plsflow.methods.linear import LinearMethod
 from plsflow.models import classes
 from plsflow.models.solving import Plan, Target
+from plsflow.preprocessing.chain import Chain
 from plsflow.solvers.arrays import Array, Index, reciprocal
 from plsflow.stages.select.space import shown_rows
 from plsflow.stages.select.validating import Predicted
 from plsflow.validation.weights import weights_for
+
+# On a large table, further members add seconds to the run, and hardly anything to the accuracy.
+_MOST_MEMBERS = 12
 
 
 @dataclass(frozen=True)
@@ -42,11 +48,21 @@ def families_of(recipes: Mapping[str, RecipeScores]) -> list[Family]:
     return list(found.values())
 
 
-def family_weights(families: list[Family], place: int, independent: Array) -> Array:
+def family_weights(
+    families: list[Family], place: int, independent: Array, samples: Samples
+) -> Array:
     """As (family, level). A family counts by its best setting, not by how many it has."""
-    return weights_for(
-        np.array([own.scores[:, place].min(axis=0) for own in families]), independent
-    )
+    scores = np.array([own.scores[:, place].min(axis=0) for own in families])
+    if samples.training_rows.X.size * len(samples.names) > LARGE_CELLS:
+        # Linear methods on one recipe predict much the same, so the best stands for them all.
+        kinds = pd.Series([_kind(own.candidates[0]) for own in families]).factorize()[0]
+        scores[pd.DataFrame(scores).groupby(kinds).rank(method="first").to_numpy() > 1] = np.inf
+        scores[pd.DataFrame(scores).rank(method="first").to_numpy() > _MOST_MEMBERS] = np.inf
+    return weights_for(scores, independent)
+
+
+def _kind(candidate: Candidate) -> tuple[Chain, Method | None]:
+    return candidate.chain, None if isinstance(candidate.method, LinearMethod) else candidate.method
 
 
 def held_out(

@@ -62,12 +62,12 @@ def choose_model(
 
     def fit_errors(level: int, last: int) -> Array:
         grid = [table.candidates[member].params for member in table.members(last)]
-        return _training_squares(target(last), grid, sets, level)
+        return _training_squares(target(last), grid, sets, level) * sets.splits.judged_share(level)
 
     def ratios(level: int, last: int) -> Array | None:
         return sequential_ratios(target(last), sets, level)
 
-    loss = table.gather(lambda own: own.held_out.loss[:, place].values)
+    loss = table.gather(lambda own: own.held_out.loss[place].values)
     press = table.gather(lambda own: own.held_out.press[:, place])
     sums = table.gather(lambda own: own.held_out.residual_sum[:, place])
     score, shared = press, table.shared
@@ -76,8 +76,8 @@ def choose_model(
     departures = table.departures(sets.samples.all_rows.axis)
     losses = {
         level: Losses(
-            loss[:, k],
-            shared.count[place, k],
+            loss[:, shared.cells(k)],
+            shared.count[place, shared.cells(k)],
             press[:, k],
             sums[:, k],
             table.family,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from plsflow.analysis.losses import RecipeScores
 from plsflow.analysis.options import ModelOptions
@@ -27,6 +28,7 @@ from plsflow.stages.select import space
 
 _HELD_CELLS = 1_000_000
 _MOST_LEVELS = 1000
+_WELL_CONDITIONED = 1e8
 _PCA_SHARE = 0.95
 _MOST_PCA_COMPONENTS = 20
 
@@ -44,12 +46,24 @@ def dataset_notes(
     rows = samples.training_rows
     # Centring takes one degree of freedom from each subject.
     means = len(np.unique(samples.units)) if "within" in samples.facts else 0
-    if len(rows.index) - means > len(rows.axis):
+    if len(rows.index) - means > len(rows.axis) and not _shown_independent(samples, recipes):
         table = unsupervised_set(rows, Chain(), np.ones(len(rows.index))).data.table
         sentences += [
             f"The predictors are exactly dependent: {own}." for own in dependencies(table)
         ]
     return list(dict.fromkeys(sentences))
+
+
+def _first_svd(recipes: Mapping[str, RecipeScores]) -> xr.Dataset:
+    return next(iter(recipes.values())).svd.children["variant_0"].to_dataset(inherit=False)
+
+
+def _shown_independent(samples: Samples, recipes: Mapping[str, RecipeScores]) -> bool:
+    """Whether an SVD of the predictors, at most scaled, leaves no room for an exact relation."""
+    svd = _first_svd(recipes)
+    changed = one_chain(facts(svd)["recipe"]).changing or samples.training_rows.gaps
+    whole = svd["rank"].values == len(samples.training_rows.axis)
+    return bool(whole and svd["condition_number"].values < _WELL_CONDITIONED and not changed)
 
 
 def on_the_average(samples: Samples, options: ModelOptions) -> list[str]:
@@ -111,7 +125,7 @@ def principal_components(
     samples: Samples, recipes: Mapping[str, RecipeScores], options: ModelOptions
 ) -> Pca:
     """Of the first recipe's first variant."""
-    svd = next(iter(recipes.values())).svd.children["variant_0"].to_dataset(inherit=False)
+    svd = _first_svd(recipes)
     chain = one_chain(facts(svd)["recipe"]).without_selection()
     chain = imputing(chain) if samples.training_rows.gaps else chain
     rank, cumulative = int(svd["rank"].values), svd["cumulative"].values
@@ -128,7 +142,8 @@ def principal_components(
     data, rescale = rows.data, chain.rescale(chain.axis_after(samples.training_rows.axis))
     table, states = chain.tail.learn(data.table, data.weights)
     training = Training.of(table.values, data.responses.values, data.weights, rescale, False)
-    projector = Projector(chain.tail, states, LatentSpace.principal(training, count))
+    known = svd["singular_values"].values, svd["loadings"].values.T
+    projector = Projector(chain.tail, states, LatentSpace.principal(training, count, known))
     # With no response this is the run's result, so every component is kept for export.
     alone = not samples.names
     measures = space.measure_all(

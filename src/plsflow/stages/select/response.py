@@ -96,7 +96,8 @@ def finalise(
     verdict = judge(samples, units, performance, significance, predictions, not choice.chosen)
     attention = cautions(sets, place, performance) + verdict.attention
     if verdict.outcome not in ("no predictive model", "not validated"):
-        attention += fit_warnings(choice.still_falling(len(samples.train)), diagnostics.flagged)
+        falling = choice.still_falling(len(samples.train))
+        attention += fit_warnings(falling, diagnostics, samples.training_rows.samples)
     error = predictions.expected_error(performance, units)
     model = replace(model, verdict=verdict.outcome, error=error)
     results = ResponseResults(

@@ -3,6 +3,8 @@
 import numpy as np
 
 from plsflow.analysis.samples import Samples
+from plsflow.diagnostics.samples import SampleDiagnostics
+from plsflow.labels import Labels
 from plsflow.prediction.status import outside_the_domain
 from plsflow.prediction.verdicts import Outcome
 from plsflow.results.predictions import Performance, Predictions
@@ -18,6 +20,7 @@ _USEFUL_SKILL = 0.4
 _FEWEST_TO_TEST = 5
 _FEWEST_TO_TRUST = 8
 _SURPRISE = 0.01
+_FLAGGED_BY_CHANCE, _FAR_OUT = 0.03, 2
 
 
 def judge(
@@ -66,7 +69,7 @@ def judge(
     return Verdict(outcome, [*faults.values(), *attention])
 
 
-def fit_warnings(still_falling: bool, flagged: Mask) -> list[str]:
+def fit_warnings(still_falling: bool, diagnostics: SampleDiagnostics, names: Labels) -> list[str]:
     """What might improve a model that predicts."""
     sentences = []
     if still_falling:
@@ -74,11 +77,13 @@ def fit_warnings(still_falling: bool, flagged: Mask) -> list[str]:
             "The cross-validated error is still falling at max_components. A higher limit may give"
             " a better model."
         )
-    if flagged.any():
+    flagged, severity = diagnostics.flagged, diagnostics.severity
+    if flagged.sum() > max(1, _FLAGGED_BY_CHANCE * len(flagged)) or severity.max() > _FAR_OUT:
         sentences.append(
             f"{flagged.sum():,} of {len(flagged):,} training samples"
             f" {'exceeds' if flagged.sum() == 1 else 'exceed'} a 99% limit of T2, Q or the"
-            " residual, where chance alone would flag about 3%. They stay in the model."
+            f" residual, where chance alone would flag about {_FLAGGED_BY_CHANCE:.0%}. The"
+            f' furthest out is "{names[severity.argmax()]}". None was removed for that.'
         )
     return sentences
 

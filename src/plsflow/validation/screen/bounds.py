@@ -31,7 +31,7 @@ class Bounds:
         Concentrations and intensities spread by factors. So in a column with no negative values it
         may also be `log_reach` times the range away in logarithms.
         """
-        values = np.where(is_code(values), np.nan, values)
+        values = without_codes(values)
         lowest, low = -_upper(-values, reach, least, log_reach)
         highest, high = _upper(values, reach, least, log_reach)
         span = highest - lowest
@@ -52,6 +52,13 @@ class Bounds:
 def is_code(values: Array) -> Mask:
     # Codes that were stored in single precision are a little off.
     return np.isin(np.round(values, 2), MISSING_VALUE_CODES)
+
+
+def without_codes(values: Array) -> Array:
+    """With NaN in their place."""
+    if not (np.abs(values) > np.abs(MISSING_VALUE_CODES).min() - 1).any():
+        return values
+    return np.where(is_code(values), np.nan, values)
 
 
 @np.errstate(over="ignore")

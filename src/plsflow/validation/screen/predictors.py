@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from plsflow.solvers.arrays import Array, Mask, reciprocal
-from plsflow.validation.screen.bounds import Bounds, is_code
+from plsflow.validation.screen.bounds import Bounds, without_codes
 
 _REACH = 8.0
 _ALLOWANCE = 5.0
@@ -29,7 +29,7 @@ class PredictorCheck:
         cells = Bounds.of(X, _REACH, log_reach=1 + _ALLOWANCE * np.log(X.shape[1]) / len(X))
         if cells.exceeded(X).any(axis=1).sum() > max(2, _MOST_WILD * len(X)):
             cells = cells.for_codes_only()
-        ordered = np.sort(np.where(is_code(X), np.nan, X), axis=0)
+        ordered = np.sort(without_codes(X), axis=0)
         middle = np.count_nonzero(~np.isnan(ordered), axis=0) // 2
         typical = np.nan_to_num(ordered[middle, np.arange(len(middle))])
         curves = spectral and X.shape[1] >= _FEWEST_POINTS

@@ -38,22 +38,21 @@ class Ridge:
     def fit(cls, X: Array, y: Array, autoscale: bool) -> "Ridge":
         centre = X.mean(axis=0)
         scale = reciprocal(X.std(axis=0)) if autoscale else np.ones(X.shape[1])
-        U, singular, Vt = np.linalg.svd((X - centre) * scale, full_matrices=False)
-        damped = singular**2 + _PENALTIES[:, None] * (singular[0] ** 2 or 1)
-        shrinkage, projection = singular**2 / damped, (y - y.mean()) @ U
-        free = np.maximum(1 - 1 / len(y) - shrinkage @ U.T**2, 1e-12)
-        held_out = (y - y.mean() - shrinkage * projection @ U.T) / free
+        Z = (X - centre) * scale
+        # The least penalty is far above the rounding of Z'Z.
+        tall = len(Z) > Z.shape[1]
+        axes = np.linalg.eigh(Z.T @ Z)[1] if tall else np.linalg.svd(Z.T, full_matrices=False)[0]
+        scores = Z @ axes
+        squares = np.sum(scores**2, axis=0)
+        inverse = 1 / (squares + _PENALTIES[:, None] * (squares.max() or 1))
+        slopes = (y - y.mean()) @ scores * inverse
+        free = np.maximum(1 - 1 / len(y) - inverse @ scores.T**2, 1e-12)
+        held_out = (y - y.mean() - slopes @ scores.T) / free
         # Absolute errors, so that a wild value does not choose the penalty.
         losses = np.abs(held_out).mean(axis=1)
         best = int(losses.argmin())
-        axes = Vt.T * scale[:, None]
-        return cls(
-            centre,
-            float(y.mean()),
-            axes @ (projection * singular / damped[best]),
-            held_out[best],
-            float(losses[best]),
-        )
+        coefficients = axes @ slopes[best] * scale
+        return cls(centre, float(y.mean()), coefficients, held_out[best], float(losses[best]))
 
     def predict(self, X: Array) -> Array:
         return self.level + (X - self.centre) @ self.coefficients
