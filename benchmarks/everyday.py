@@ -4,7 +4,9 @@ PLSFLOW_BASELINE may name the `plsflow` command of another version, to run besid
 """
 
 import os
+import re
 import subprocess
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +14,12 @@ import numpy as np
 import pandas as pd
 from commands import PLSFLOW
 from measuring import row, spectra, table
+from peers import ikpls_model
+
+from plsflow import storage
+from plsflow.analysis.splits import Splits
+from plsflow.analysis.variants import Variant
+from plsflow.running import resources
 
 
 def _made_up(samples, variables, responses=1, classes=0):
@@ -33,10 +41,14 @@ def _public(name, missing=0.0):
     return frame, names
 
 
-def cases():
+def _real_cases():
     if "PLSFLOW_REFERENCE_DATA" in os.environ:
         yield "soil_geeves, 4 responses with gaps", *_public("soil_geeves", missing=0.2)
         yield "milk_mir, 5 responses", *_public("milk_mir")
+
+
+def cases():
+    yield from _real_cases()
     yield "1,000 x 1,000", *_made_up(1000, 1000)
     yield "10,000 x 500", *_made_up(10_000, 500)
     yield "300 x 300, 30 responses", *_made_up(300, 300, responses=30)
@@ -55,14 +67,72 @@ def cost(program, file, responses, out):
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000, written / file.stat().st_size
 
 
-def everyday_runs():
-    programs = {"this": PLSFLOW, "baseline": os.environ.get("PLSFLOW_BASELINE")}
-    table("Runs with the defaults", "case", "version", "CPU", "memory", "results / input")
-    for name, frame, responses in cases():
+def _tightest_request(file, responses, out):
+    """The job that came nearest to the least that its rule asks for, in memory or in time."""
+    job, shares = (file.stat().st_size / 1e6, 0, 1, len(responses)), []
+    for log in out.glob("*/logs/**/*.log"):
+        step = log.stem.partition("-")[0]
+        [(seconds, mb)] = re.findall(r"with ([\d.]+) s of CPU and (\d+) MB", log.read_text())
+        shares.append((int(mb) / resources.memory_mb(step, *job), f"{step}'s memory"))
+        shares.append((float(seconds) / 60 / resources.minutes(step, *job), f"{step}'s time"))
+    return "{:.0%} of {}".format(*max(shares))
+
+
+def _runs(title, tables, programs):
+    table(title, "case", "version", "CPU", "memory", "results / input", "tightest request")
+    for name, frame, responses in tables:
         with TemporaryDirectory() as folder:
             file = Path(folder, "table.csv")
             frame.to_csv(file, index_label="sample", float_format="%.6f")
             for version, program in programs.items():
-                if program:
-                    seconds, memory, disk = cost(program, file, responses, Path(folder, version))
-                    row(name, version, f"{seconds:.0f} s", f"{memory:,.0f} MB", f"{disk:.1f}")
+                seconds, memory, disk = cost(program, file, responses, out := Path(folder, version))
+                request = _tightest_request(file, responses, out) if program == PLSFLOW else ""
+                row(name, version, f"{seconds:.1f} s", f"{memory:,.0f} MB", f"{disk:.1f}", request)
+
+
+def everyday_runs():
+    programs = {"this": PLSFLOW, "baseline": os.environ.get("PLSFLOW_BASELINE")}
+    _runs("Runs with the defaults", cases(), {name: own for name, own in programs.items() if own})
+
+
+def growth():
+    """A small job, and then ten times its samples, variables, responses or classes."""
+    sizes = [(300, 300, 3, 0), (3000, 300, 3, 0), (300, 3000, 3, 0), (300, 300, 30, 0)]
+    sizes += [(300, 300, 300, 0), (300, 300, 1, 3), (300, 300, 1, 30)]
+    label = "{:,} x {:,}, {} responses, {} classes".format
+    _runs("Growth", ((label(*own), *_made_up(*own)) for own in sizes), {"this": PLSFLOW})
+
+
+def _looped(X, y, folds, autoscale, components=40):
+    """CPU seconds for 10 fits and 90 nested ones, by the quicker algorithm."""
+
+    def seconds(algorithm, pairs):
+        start = time.process_time()
+        for outer, inner in pairs:
+            train = (folds != outer) & (folds != inner) & ~np.isnan(y)
+            model = ikpls_model(algorithm, autoscale)
+            model.fit(X[train], y[train], components)
+            model.predict(X[folds == inner])
+        return time.process_time() - start
+
+    algorithm = min((1, 2), key=lambda own: seconds(own, [(0, 1), (1, 2)]))
+    return seconds(algorithm, np.ndindex(10, 10))
+
+
+def whole_search():
+    """A whole run, beside ikpls on its recipes: PLS1 alone, with no logarithms and no shuffles."""
+    table("The whole search", "case", "a whole run", "PLS1 looped over ikpls", "ratio")
+    for name, frame, responses in _real_cases():
+        with TemporaryDirectory() as folder:
+            file, steps = Path(folder, "table.csv"), Path(folder, "out", "table", "steps")
+            frame.to_csv(file, index_label="sample", float_format="%.6f")
+            ours = cost(PLSFLOW, file, responses, Path(folder, "out"))[0]
+            folds, theirs = Splits.load(steps / "splits.nc").outer_fold, 0
+            for variant in Variant.all_in(
+                storage.load_tree(steps / "recipes/auto/preprocessed.nc")
+            ):
+                X, autoscale = variant.rows.whole().values, bool(variant.chain.tail.steps)
+                theirs += sum(
+                    _looped(X, y, folds, autoscale) for y in frame[responses].to_numpy().T
+                )
+            row(name, f"{ours:.1f} s", f"{theirs:.1f} s", f"{theirs / ours:.1f}")

@@ -27,6 +27,8 @@ SECTIONS = {
     "commands": commands.whole_runs,
     "everyday": everyday.everyday_runs,
     "routine": routine.each_command,
+    "whole_search": everyday.whole_search,
+    "growth": everyday.growth,
     "scale": commands.large_runs,
 }
 

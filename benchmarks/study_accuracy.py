@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.stats import gmean
 from study_checks import public_sets
 from study_data import FOLDER, FURTHER
+from study_shortcuts import without_shortcuts
 
 import plsflow
 
@@ -65,6 +66,8 @@ def further_split(name, split):
 def _compared(name, split, dataset):
     """A record for each response. Every error is over all test rows, screened or not."""
     default = plsflow.calibrate(**dataset, validation={"permutations": 0})
+    with without_shortcuts():
+        thorough = plsflow.calibrate(**dataset, validation={"permutations": 0, "nested": False})
     plain = plsflow.calibrate(
         **dataset,
         recipes={"plain": []},
@@ -81,6 +84,8 @@ def _compared(name, split, dataset):
         test = (rows["set"][rows["response"] == response] == "test").to_numpy()
         record = {"set": name, "response": response, "split": split}
         record["plain"] = plain.response(response).performance.test.rmse
+        record["thorough single"] = thorough.response(response).performance.test.rmse
+        record["thorough average"] = thorough.response(response).average.performance.test.rmse
         for kind, own in {"single": single, "average": single.average}.items():
             found = own.predictions
             y, known = found.reference[test], ~np.isnan(found.reference[test])
@@ -109,6 +114,7 @@ def _rows(columns):
 def summaries(records):
     drawn, given = records[records["split"] != _AUTHORS], records[records["split"] == _AUTHORS]
     ratios = [("single", "plain"), ("average", "plain"), ("average", "single")]
+    ratios += [("single", "thorough single"), ("average", "thorough average")]
     honesty = [("single nested", "single"), ("average nested", "average")]
     for title, own, pairs in (
         (f"Test error on {SPLITS} random splits", drawn, ratios + honesty),
