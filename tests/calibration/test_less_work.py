@@ -52,6 +52,15 @@ def test_pcr_of_a_large_table_stops_where_the_components_are_noise():
         assert found.components[found.method == "pcr"].max() == most
 
 
+def test_parts_of_many_spectra_get_half_the_components():
+    X, y = spectra(np.arange(2100.0), 100)
+    keys = {"validation": {"permutations": 0, "nested": False, "folds": 3}, "max_components": 44}
+    found = plsflow.calibrate(X, y, **QUICK | keys).results.responses[0].candidates
+    most = pd.Series(found.components[1:]).groupby(found.steps[1:]).max()
+    short = most.index.str.contains("crop|autoscale")
+    assert (short.sum(), set(most[short]), set(most[~short])) == (11, {22}, {44})
+
+
 @pytest.mark.parametrize(("responses", "joint"), [(20, True), (21, False)])
 def test_a_joint_model_is_tried_for_up_to_twenty_responses(responses, joint):
     X, Y = linear(40, responses=responses)

@@ -25,6 +25,7 @@ from plsflow.records import Dims, Record
 from plsflow.solvers.arrays import Array, Index, Mask
 
 _STANDING_OUT = 1.2
+_ENOUGH_FOR_A_PART = 20
 
 
 @dataclass(frozen=True)
@@ -104,8 +105,11 @@ def variant_grids(
             rank = int(decomposition["rank"].values)
         most = max(1, min(options.most_components(len(samples.train)), rank))
         size = Size(len(samples.train), rank, widest, most, bool(variant.chain.tail.steps))
-        if not (number or asked) and variant.rows.X.size > LARGE_CELLS:
-            size = replace(size, principal=_above_noise(decomposition, most))
+        if not asked and samples.training_rows.X.size > LARGE_CELLS:
+            if not number:
+                size = replace(size, principal=_above_noise(decomposition, most))
+            elif free_hand and samples.facts["spectral"] and _runs_out_early(variant, samples):
+                size = replace(size, components=min(most, max(_ENOUGH_FOR_A_PART, most // 2)))
         by_chain: dict[Chain, dict[Method, list[Params]]] = {}
         methods = methods_for(samples, options, first=not number)
         for method in methods:
@@ -123,6 +127,12 @@ def variant_grids(
             VariantGrid(chain, variant, grids, scores, logged) for chain, grids in by_chain.items()
         ]
     return found
+
+
+def _runs_out_early(variant: Variant, samples: Samples) -> bool:
+    """A small part of a spectrum holds few components, and scaling lets the noise in sooner."""
+    part = 2 * len(variant.rows.axis) < len(samples.training_rows.axis)
+    return part or bool(variant.chain.tail.steps)
 
 
 def _above_noise(decomposition: xr.Dataset, most: int) -> int | None:
