@@ -11,6 +11,8 @@ from plsflow.solvers.centring import Training
 from plsflow.solvers.engine import Batch, Columns, Folds, RowSets
 
 _FOLDS = 10
+# Of more independent samples than this, only some folds are held out.
+_ENOUGH_TO_JUDGE = 500
 
 
 def tuned(method: Method, training: Training, units: Index) -> Params:
@@ -21,7 +23,8 @@ def tuned(method: Method, training: Training, units: Index) -> Params:
     grid = method.grid(Size(len(rows), min(Z.shape), Y.shape[1], 1))
     if not labels.any():
         return grid[0]
-    sets = RowSets.by_label(labels)
+    needed = -(-_FOLDS * _ENOUGH_TO_JUDGE // len(np.unique(units[rows])))
+    sets = RowSets.of([np.flatnonzero(labels == fold) for fold in np.unique(labels)[:needed]])
     batch = Batch(Columns(Z), Columns(Y), Folds(weights, sets, sets), 1, joint=Y.shape[1])
     residuals = replace(method, joint=True).held_out(batch, grid, False) - Y[sets.rows].T
     press = np.nan_to_num((residuals**2 @ weights[sets.rows]).sum(axis=1), nan=np.inf)
