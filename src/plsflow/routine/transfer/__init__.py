@@ -49,7 +49,7 @@ def transfer(
             raise InputError(
                 f"{new.name}: there are fewer than {FEWEST} numeric reference values for"
                 f" {listing(lacking)}. Add that column, or give a --response-file, or give the"
-                f" standards' spectra on the first instrument as --original."
+                " standards' spectra on the first instrument as --original."
             )
         notes.append(f"The new model lacks {listing(lacking)}, for want of reference values.")
         parents = [own for own in parents if own.response not in lacking]
