@@ -97,6 +97,8 @@ def variant_grids(
     asked = options.methods or options.components
     free_hand = facts(preprocessed.dataset)["auto"] and not asked
     tries_log = free_hand and not is_streamed(samples) and any(samples.skewed)
+    sparing = not asked and samples.training_rows.X.size > LARGE_CELLS
+    auto_spectra = free_hand and samples.facts["spectral"]
     logged = [*compress(samples.names, samples.skewed), *options.log]
     for number, variant in enumerate(Variant.all_in(preprocessed)):
         decomposition = svd.children[f"variant_{number}"].to_dataset(inherit=False)
@@ -105,11 +107,10 @@ def variant_grids(
             rank = int(decomposition["rank"].values)
         most = max(1, min(options.most_components(len(samples.train)), rank))
         size = Size(len(samples.train), rank, widest, most, bool(variant.chain.tail.steps))
-        if not asked and samples.training_rows.X.size > LARGE_CELLS:
-            if not number:
-                size = replace(size, principal=_above_noise(decomposition, most))
-            elif free_hand and samples.facts["spectral"] and _runs_out_early(variant, samples):
-                size = replace(size, components=min(most, max(_ENOUGH_FOR_A_PART, most // 2)))
+        if sparing and not number:
+            size = replace(size, principal=_above_noise(decomposition, most))
+        elif sparing and auto_spectra and _runs_out_early(variant, samples):
+            size = replace(size, components=min(most, max(_ENOUGH_FOR_A_PART, most // 2)))
         by_chain: dict[Chain, dict[Method, list[Params]]] = {}
         methods = methods_for(samples, options, first=not number)
         for method in methods:

@@ -10,7 +10,7 @@ from plsflow.analysis.samples import Samples, observed
 from plsflow.errors import InputError
 from plsflow.metadata import annotate, facts
 from plsflow.solvers.arrays import Index, Mask, row_blocks
-from plsflow.storage import row_spans
+from plsflow.storage import is_one_span, row_spans
 from plsflow.validation.partitions import Partition
 from plsflow.validation.screen import FEWEST_ROWS, Screen
 
@@ -58,7 +58,7 @@ def screens_by_level(samples: Samples, outer: Partition, levels: Index) -> tuple
     if not rescreens(samples):
         return np.array(masks), of_level
     data = samples.data
-    if len(list(row_spans(data["X"]))) == 1:
+    if is_one_span(data["X"]):
         data = data.assign(X=data["X"].variable.compute())
     for level in np.unique(levels[levels > 0]):
         inside = outer.trains(level - 1)

@@ -11,7 +11,7 @@ from plsflow.labels import Labels
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Chain, Table
 from plsflow.solvers.arrays import Index
-from plsflow.storage import row_spans
+from plsflow.storage import is_one_span, row_spans
 
 _NO_STEPS = Chain()
 
@@ -42,7 +42,7 @@ class StoredRows:
                 yield head.apply(self.pending.apply(stored))
 
     def whole(self, head: Chain = _NO_STEPS) -> Table:
-        if len(list(row_spans(self.X))) == 1 and len(self.index):
+        if is_one_span(self.X) and len(self.index):
             [table] = self.blocks(head)
             return replace(table, values=np.ascontiguousarray(table.values, dtype=float))
         axis, start, gaps = head.axis_after(self.axis), 0, False

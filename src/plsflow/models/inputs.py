@@ -109,12 +109,14 @@ class Given:
             )
         return True
 
-    def table(self, name: str = "X") -> Table:
+    def table(self, name: str = "X", axis: Axis | None = None) -> Table:
+        """On its own columns, or on an `axis` that they have been matched to."""
         values = self.numbers(name)
         samples = np.arange(len(values)) if self.rows is None else self.rows
-        labels = np.arange(values.shape[1]) if self.columns is None else self.columns
-        self.refuse_repeated_columns(name)
-        axis = Axis(labels, self.extras, self.units)
+        if axis is None:
+            labels = np.arange(values.shape[1]) if self.columns is None else self.columns
+            self.refuse_repeated_columns(name)
+            axis = Axis(labels, self.extras, self.units)
         return Table(values, samples, axis, self.has_gaps(values, name))
 
     def refuse_repeated_columns(self, name: str) -> None:

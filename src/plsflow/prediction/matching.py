@@ -32,10 +32,7 @@ def matched(X: Any, axis: Axis, named: bool, tolerance: float = AXIS_TOLERANCE) 
             f"X has {given.values.shape[1]} variables and the model has {len(axis)}. Give the same"
             " variables in the same order, or label the columns."
         )
-    given = replace(given, columns=axis.labels)
-    values = given.numbers("X")
-    samples = np.arange(len(values)) if given.rows is None else given.rows
-    return Table(values, samples, axis, given.has_gaps(values, "X"))
+    return replace(given, columns=axis.labels).table(axis=axis)
 
 
 def _is_one_sample(vector: Given, axis: Axis) -> bool:

@@ -25,9 +25,10 @@ def decompose_variants(preprocessed: xr.DataTree) -> Iterator[tuple[str, xr.Data
         xr.Dataset(coords={"sample": preprocessed["sample"].variable}, attrs=preprocessed.attrs),
     )
     variants = Variant.all_in(preprocessed)
+    tested = probed(variants)
     for number, variant in enumerate(variants):
         brief = number > 0 and variant.rows.X.size > LARGE_CELLS
-        if brief and number not in probed(variants):
+        if brief and number not in tested:
             svd = annotate(xr.Dataset(), stands_in=False, whole_rank=False)
         else:
             svd = _decomposed(variant, weights, brief)

@@ -36,6 +36,11 @@ def row_spans(X: xr.DataArray) -> Iterator[slice]:
     return (slice(start, min(start + step, len(X))) for start in range(0, len(X), step))
 
 
+def is_one_span(X: xr.DataArray) -> bool:
+    """Whether all of X is small enough to load."""
+    return len(list(row_spans(X))) == 1
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path` once it is complete."""

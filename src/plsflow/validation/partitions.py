@@ -9,7 +9,7 @@ from plsflow.solvers.arrays import Array, Index, Mask
 from plsflow.solvers.engine import Folds, RowSets
 
 DEFAULT_FOLDS = 10
-ENOUGH_TO_JUDGE = 120
+_ENOUGH_TO_JUDGE = 120
 
 
 def renumbered(labels: Index) -> Index:
@@ -108,7 +108,7 @@ def judging_folds(outer: Partition, samples: int) -> Mask:
     ring, because two folds that judge each other need one training set between them.
     """
     count = len(outer.folds)
-    reach = -(-ENOUGH_TO_JUDGE * count // max(2 * samples, 1))
+    reach = -(-_ENOUGH_TO_JUDGE * count // max(2 * samples, 1))
     apart = np.abs(np.arange(count)[:, None] - outer.labels)
     return np.asarray((np.minimum(apart, count - apart) <= reach) | (count < DEFAULT_FOLDS))
 
