@@ -1,4 +1,3 @@
-PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
@@ -34,10 +33,10 @@ study: install
 	$(BIN)/python benchmarks/study.py
 
 $(UV):
-	$(PYTHON) -m venv .tools
+	python3 -m venv .tools
 	.tools/bin/pip install --quiet "uv>=0.14,<0.15"
 
-.venv/installed: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --locked --compile-bytecode --python $(PYTHON)
+.venv/installed: pyproject.toml uv.lock .python-version | $(UV)
+	$(UV) sync --locked --compile-bytecode
 	$(BIN)/python -m compileall -q src
 	touch $@

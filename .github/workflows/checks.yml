@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     container:
-      image: python:3.11-bookworm
+      image: python:3.14-bookworm
       options: --privileged # The SLURM sandbox and the full-disk test make namespaces.
     steps:
       - uses: actions/checkout@v4

@@ -1,7 +1,5 @@
 """Between axes and xarray coordinates."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 

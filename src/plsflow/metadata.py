@@ -1,5 +1,6 @@
 """Notes and structured facts on a dataset, in attributes that NetCDF can hold."""
 
+# So that `inspect.signature` works, though xarray is imported only for checking.
 from __future__ import annotations
 
 import json

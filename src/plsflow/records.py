@@ -5,8 +5,6 @@ attribute. A record inside another lends its field's name to its variables as a 
 An `xarray.Variable` stays on disk until its values are asked for.
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields

@@ -15,6 +15,7 @@ def _as_list(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
+# Not a `type` statement, which would get an entry in the config's schema for each kind of item.
 OneOrMore = Annotated[list[_Item], BeforeValidator(_as_list)]
 
 

@@ -49,7 +49,7 @@ def test_for_two_classes_they_are_platts():
     scores = (0.4 * y + np.random.default_rng(0).normal(0, 0.3, 42))[:, None]
     found = Probabilities.of(scores, y[:, None], np.ones(42), np.array([[0.1], [0.8]]))
     targets = np.where(y, 13 / 14, 1 / 32)
-    platt = LogisticRegression(C=1e12, tol=1e-10).fit(
+    platt = LogisticRegression(alpha=0, tol=1e-10).fit(
         np.vstack([scores, scores]), np.repeat([1, 0], 42), np.append(targets, 1 - targets)
     )
     np.testing.assert_allclose(found.given(scores), platt.predict_proba(scores), atol=1e-5)

@@ -1,5 +1,6 @@
 """The manual's links lead somewhere, it names all that users can call, and its Python runs."""
 
+import inspect
 import re
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 import plsflow
+from plsflow.calibration.result import Calibration
 from plsflow.cli import main
 from plsflow.methods import METHODS
 from plsflow.preprocessing.recipes import STEPS
@@ -40,6 +42,12 @@ def test_every_option_function_method_and_step_is_named():
         spellings += [own.opts for own in command.params if own.param_type_name == "option"]
     words = set(re.findall(r"[\w-]+", text))
     assert [names for names in spellings if words.isdisjoint(names)] == []
+
+
+def test_editors_can_read_the_signature_of_every_function():
+    functions = [getattr(plsflow, name) for name in plsflow.__all__ if name != "InputError"]
+    for function in [*functions, Calibration.plot]:
+        assert inspect.signature(function).parameters
 
 
 def test_the_python_examples_run_in_order(tmp_path, monkeypatch):

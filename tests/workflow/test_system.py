@@ -69,14 +69,14 @@ def test_the_example_runs_on_the_lowest_versions_and_gives_the_same_errors(tmp_p
     assert errors["old"] == pytest.approx(errors["locked"], rel=1e-6)
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installation_outside_the_checkout_does_the_main_job(tmp_path, source):
+@pytest.mark.parametrize(("source", "python"), [("wheel", "3.15"), ("git", "3.14")])
+def test_an_installation_outside_the_checkout_does_the_main_job(tmp_path, source, python):
     requirement = f"plsflow @ git+{CHECKOUT.as_uri()}"
     if source == "wheel":
         call([UV, "build", "--out-dir", tmp_path], CHECKOUT)
         [requirement] = tmp_path.glob("*.whl")
     programs = tmp_path / "my tools/bin"
-    call([UV, "venv", "--python", sys.executable, programs.parent], tmp_path)
+    call([UV, "venv", "--python", python, programs.parent], tmp_path)
     install = [UV, "pip", "install", "--compile-bytecode", "--python", programs / "python"]
     call([*install, requirement], tmp_path)
 

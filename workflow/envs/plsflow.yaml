@@ -4,11 +4,11 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python >=3.11
+  - python >=3.14
   - pip
-  - matplotlib-base >=3.10
+  - matplotlib-base >=3.11
   - netcdf4 >=1.7
-  - numpy >=2.2
+  - numpy >=2.6
   - pandas >=3.1
-  - scipy >=1.15
-  - xarray >=2025.8
+  - scipy >=1.18
+  - xarray >=2026.12

@@ -173,7 +173,7 @@ class CandidateList(Record):
     eligible: Annotated[Mask, Dims("candidate")]
 
     @classmethod
-    def of(cls, candidates: Sequence[Candidate]) -> "CandidateList":
+    def of(cls, candidates: Sequence[Candidate]) -> CandidateList:
         chains: dict[Chain, int] = {}
         numbers = [chains.setdefault(own.chain, len(chains)) for own in candidates]
         params = [own.params for own in candidates]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import xarray as xr
@@ -49,7 +49,7 @@ class HeldOutLosses(Record):
     responses: Responses
     levels: Annotated[Index, Coordinate("level")]
     edges: Annotated[Index, Dims("edge")]
-    loss: xr.Variable
+    loss: xr.Variable[Any, Any]
     press: Annotated[Array, Dims("searched", "response", "level")]
     residual_sum: Annotated[Array, Dims("searched", "response", "level")]
     absolute_sum: Annotated[Array, Dims("searched", "response", "level")]
@@ -62,7 +62,7 @@ class HeldOutLosses(Record):
         return slice(self.edges[level], self.edges[level + 1])
 
     @classmethod
-    def none(cls, responses: Labels) -> "HeldOutLosses":
+    def none(cls, responses: Labels) -> HeldOutLosses:
         """Where nothing could be held out."""
         sums, count = np.empty((0, len(responses), 0)), np.empty((len(responses), 0))
         return cls(

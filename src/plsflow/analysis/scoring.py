@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -18,8 +17,6 @@ from plsflow.solvers.engine import Folds
 from plsflow.solvers.threads import in_parallel
 from plsflow.validation.errors import Errors, errors
 from plsflow.validation.held_out import Search
-
-Result = TypeVar("Result")
 
 _log = logging.getLogger("plsflow")
 # Variants run side by side only when each is too small to fill the threads, or the memory.
@@ -42,7 +39,7 @@ class Tally:
     kept: Index | None = None
 
     @classmethod
-    def of(cls, folds: Folds, entries: Index, cells: Index, edges: Index) -> "Tally":
+    def of(cls, folds: Folds, entries: Index, cells: Index, edges: Index) -> Tally:
         order = np.argsort(cells, kind="stable")
         filled, starts = np.unique(cells[order], return_index=True)
         return cls(folds, entries[order], starts, filled, edges)
@@ -70,7 +67,7 @@ class Sums:
     kept: Array | None = None
 
     @classmethod
-    def of(cls, found: Errors, tally: Tally) -> "Sums":
+    def of(cls, found: Errors, tally: Tally) -> Sums:
         loss = tally.by_cell(found.loss)
         squares = loss if found.squares is found.loss else tally.by_cell(found.squares)
         others = squares, tally.by_cell(found.residuals), tally.by_cell(found.absolute)
@@ -82,14 +79,14 @@ class Sums:
         return [self.loss, self.squares, self.residuals, self.absolute]
 
     @classmethod
-    def joined(cls, samples: Samples, by_set: Sequence[Sequence["Sums"]]) -> "Sums":
+    def joined(cls, samples: Samples, by_set: Sequence[Sequence[Sums]]) -> Sums:
         """From each response set's sums for each method."""
         stacked = [zip(*(own.arrays for own in parts), strict=True) for parts in by_set]
         kinds = zip(*stacked, strict=True)
         return cls(*(in_response_order(samples, [*map(np.concatenate, kind)]) for kind in kinds))
 
-    def plus(self, other: "Sums") -> "Sums":
-        return Sums(*map(np.add, self.arrays, other.arrays))
+    def plus(self, other: Sums) -> Sums:
+        return Sums(*map(np.add, self.arrays, other.arrays, strict=True))
 
 
 def in_response_order(samples: Samples, by_set: Sequence[Array]) -> Array:
@@ -100,7 +97,7 @@ def in_response_order(samples: Samples, by_set: Sequence[Array]) -> Array:
     return np.concatenate(by_set, axis=1)[:, order]
 
 
-def for_each(
+def for_each[Result](
     grids: list[VariantGrid], work: Callable[[VariantGrid], Result], doing: str
 ) -> list[Result]:
     def logged(number: int) -> Result:

@@ -27,7 +27,7 @@ class Seating:
     units: Index
 
     @classmethod
-    def of(cls, samples: Samples, units: Index, scheme: str) -> "Seating":
+    def of(cls, samples: Samples, units: Index, scheme: str) -> Seating:
         usable = usable_rows(samples.all_y[samples.train], samples.weights)
         faulty = usable & samples.screened[samples.train].any(axis=1)
         if scheme == "column" or not 0 < faulty.sum() <= _MOST_UNDEALT * usable.sum():

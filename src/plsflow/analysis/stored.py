@@ -52,5 +52,5 @@ class StoredRows:
             start, gaps = start + len(block.values), gaps or block.gaps
         return Table(values, self.samples, axis, gaps)
 
-    def subset(self, rows: Index) -> "StoredRows":
+    def subset(self, rows: Index) -> StoredRows:
         return replace(self, index=self.index[rows], samples=self.samples[rows])

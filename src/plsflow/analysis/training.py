@@ -70,7 +70,7 @@ class TrainingSets:
         self.responses = response_set.responses(samples.Y)
         self._kept: dict[tuple[Chain, bool], TrainingSet] = {}
 
-    def at(self, level: int) -> "TrainingSets":
+    def at(self, level: int) -> TrainingSets:
         """As that level of nesting has them, after its own screen for gross errors."""
         if not (number := self.splits.screen_of_level[level]):
             return self

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -16,8 +16,6 @@ from plsflow.preprocessing.chain import Chain
 from plsflow.preprocessing.columns import Impute
 from plsflow.preprocessing.recipes import one_chain
 from plsflow.preprocessing.regridding import Interpolate
-
-_Item = TypeVar("_Item")
 
 _MOST_PROBES = 4
 # The principal components that the permutation test looks at.
@@ -34,7 +32,7 @@ class Variant:
     rows: StoredRows
 
     @classmethod
-    def of(cls, preprocessed: xr.DataTree, head: str, steps: Any) -> "Variant":
+    def of(cls, preprocessed: xr.DataTree, head: str, steps: Any) -> Variant:
         group, chain = preprocessed.children[head].to_dataset(inherit=False), one_chain(steps)
         samples, known = plain(preprocessed["sample"].values), facts(group)
         pending = Chain(chain.head.steps[len(known["steps"]) :])
@@ -44,11 +42,11 @@ class Variant:
         )
 
     @classmethod
-    def all_in(cls, preprocessed: xr.DataTree) -> list["Variant"]:
+    def all_in(cls, preprocessed: xr.DataTree) -> list[Variant]:
         return [cls.of(preprocessed, *own) for own in facts(preprocessed.dataset)["variants"]]
 
     @classmethod
-    def for_kernels(cls, preprocessed: xr.DataTree) -> list[tuple["Variant", Sequence[float]]]:
+    def for_kernels(cls, preprocessed: xr.DataTree) -> list[tuple[Variant, Sequence[float]]]:
         """Those that `auto` names for the average's kernels, each with its gammas."""
         listed = facts(preprocessed.dataset)["kernels"]
         return [(cls.of(preprocessed, head, steps), [gamma]) for head, steps, gamma in listed]
@@ -61,7 +59,7 @@ def imputing(chain: Chain) -> Chain:
     return Chain((*chain.head.steps, Impute(), *chain.tail.steps))
 
 
-def spread_out(items: Sequence[_Item], most: int) -> list[_Item]:
+def spread_out[Item](items: Sequence[Item], most: int) -> list[Item]:
     """Evenly, from the first to the last."""
     places = np.unique(np.linspace(0, len(items) - 1, most).round().astype(int))
     return [items[place] for place in places] if items else []

@@ -1,5 +1,6 @@
 """What `calibrate` returns."""
 
+# So that `inspect.signature` works, though some of the types are imported only for checking.
 from __future__ import annotations
 
 from dataclasses import dataclass, field

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from plsflow.errors import InputError
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
 
 settings_option = click.option(
@@ -28,7 +27,7 @@ response_file_option = click.option(
 DOUBT_STATUS = 3
 
 
-def reading_options(command: _Command) -> _Command:
+def reading_options[Command: Callable[..., Any]](command: Command) -> Command:
     """Add the options that `dataset_keys` takes."""
     options = [
         click.option(

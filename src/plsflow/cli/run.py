@@ -1,7 +1,5 @@
 """`plsflow run`."""
 
-from __future__ import annotations
-
 import os
 import sys
 from dataclasses import replace

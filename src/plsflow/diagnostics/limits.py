@@ -87,9 +87,7 @@ class Domain(Record):
     y_border: Annotated[Array, Dims("end")] | None = None
 
     @classmethod
-    def of(
-        cls, t2: Array, q: Array, weights: Array, samples: float, space: LatentSpace
-    ) -> "Domain":
+    def of(cls, t2: Array, q: Array, weights: Array, samples: float, space: LatentSpace) -> Domain:
         """From rows that the model, of so many `samples`, did not train on."""
         tiny = np.finfo(float).tiny ** 0.25
         t2_scale, (q_mean, q_variance) = max(_typical(t2, weights)[0], tiny), _typical(q, weights)
@@ -134,7 +132,7 @@ class Intervals(Record):
     margin: Scalar
 
     @classmethod
-    def of(cls, residuals: Array, t2: Array, weights: Array, samples: float) -> "Intervals":
+    def of(cls, residuals: Array, t2: Array, weights: Array, samples: float) -> Intervals:
         """From rows that the model did not train on. Residuals are NaN where unknown."""
         from scipy.special import stdtrit
 

@@ -21,7 +21,7 @@ class Probabilities(Record):
     @classmethod
     def of(
         cls, held_out: Array, indicators: Array, weights: Array, centroids: Array | None
-    ) -> "Probabilities | None":
+    ) -> Probabilities | None:
         """Platt's scaling, for any number of classes. None unless two of them were held out.
 
         The log odds fall with the squared distance to a class's centroid, at one rate for all
@@ -52,7 +52,7 @@ class Probabilities(Record):
 
         return np.asarray(softmax(predicted @ self.class_slopes.T + self.class_offsets, axis=1))
 
-    def softened(self, errors: Array) -> "Probabilities":
+    def softened(self, errors: Array) -> Probabilities:
         """For predictions that have further errors like these (sample, column)."""
         shifts = errors @ self.class_slopes[np.isfinite(self.class_offsets)].T
         # The variance of the log odds of two classes, in the probit approximation to a logistic.

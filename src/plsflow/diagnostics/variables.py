@@ -27,7 +27,7 @@ class Jackknife(Record):
     upper: PerCoefficient
 
     @classmethod
-    def of(cls, coefficients: Array, estimates: Array) -> "Jackknife":
+    def of(cls, coefficients: Array, estimates: Array) -> Jackknife:
         """As R's `jack.test`, from estimates (fold, variable, column) that each left a fold out."""
         from scipy.special import stdtr, stdtrit
 
@@ -46,7 +46,7 @@ class Bootstrap(Record):
     upper: PerCoefficient
 
     @classmethod
-    def of(cls, estimates: Array) -> "Bootstrap":
+    def of(cls, estimates: Array) -> Bootstrap:
         """From estimates (draw, variable, column)."""
         return cls(*np.quantile(estimates, [0.025, 0.975], axis=0))
 

@@ -36,7 +36,7 @@ class KeptSamples(Record):
     numbers: Annotated[Index, Dims("sample")]
     X: Annotated[Array, Dims("sample", "variable")]
 
-    def only(self, numbers: Index) -> "KeptSamples":
+    def only(self, numbers: Index) -> KeptSamples:
         return KeptSamples(self.axis, numbers, self.X[np.searchsorted(self.numbers, numbers)])
 
     @cached_property

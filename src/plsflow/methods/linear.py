@@ -33,10 +33,11 @@ class Linear(Regressor):
 
     @property
     def intercept(self) -> Array:
-        return self.y_mean - self.x_mean @ self.coefficients
+        at_zero: Array = self.y_mean - self.x_mean @ self.coefficients
+        return at_zero
 
     def predict(self, X: Array) -> Array:
-        predicted = (X - self.x_mean) @ self.coefficients
+        predicted: Array = (X - self.x_mean) @ self.coefficients
         if self.gap_space and self.gap_slopes is not None:
             gappy = np.isnan(X).any(axis=1)
             predicted[gappy] = self.gap_space.project(X[gappy], gaps=True)[0] @ self.gap_slopes
@@ -45,7 +46,7 @@ class Linear(Regressor):
     def sensitivity(self, X: Array) -> Array:
         return np.asarray(np.linalg.norm(self.coefficients, axis=1))
 
-    def columns(self, columns: slice) -> "Linear":
+    def columns(self, columns: slice) -> Linear:
         slopes = None if self.gap_slopes is None else self.gap_slopes[:, columns]
         return Linear(
             self.coefficients[:, columns], self.x_mean, self.y_mean[columns], self.gap_space, slopes

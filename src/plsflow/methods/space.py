@@ -33,7 +33,7 @@ class LatentSpace(Record):
     @classmethod
     def of(
         cls, training: Training, projection: Array, reconstruction: Array, score_squares: Array
-    ) -> "LatentSpace":
+    ) -> LatentSpace:
         total = training.weights.sum()
         rounding = (_ROUNDING * training.lengths**2 + 1e4 * training.noise**2).sum() / total
         return cls(
@@ -48,7 +48,7 @@ class LatentSpace(Record):
     @classmethod
     def principal(
         cls, training: Training, components: int, known: tuple[Array, Array] | None = None
-    ) -> "LatentSpace":
+    ) -> LatentSpace:
         loadings, scores = principal_axes(training, components, known)
         loadings = loadings * fixed_signs(loadings)[:, None]
         return cls.of(training, loadings, loadings, scores**2 @ training.weights)

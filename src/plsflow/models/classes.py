@@ -43,7 +43,8 @@ def centroids(fitted: Array, indicators: Array, weights: Array) -> Array:
     """
     members = np.nan_to_num(memberships(indicators)).mT * weights
     sizes = members.sum(axis=-1, keepdims=True)
-    return np.where(sizes > 0, members @ fitted * reciprocal(sizes), np.nan)
+    centres: Array = np.where(sizes > 0, members @ fitted * reciprocal(sizes), np.nan)
+    return centres
 
 
 def shifted_priors(indicators: Array, weights: Array) -> Array:
@@ -54,7 +55,8 @@ def shifted_priors(indicators: Array, weights: Array) -> Array:
     members = np.nan_to_num(memberships(indicators))
     shares = weights @ members / (weights @ members).sum()
     centres = np.where(shares[:, None] > 0, shares + np.eye(len(shares)) - 1 / len(shares), np.nan)
-    return centres[:, -indicators.shape[1] :]
+    of_indicators: Array = centres[:, -indicators.shape[1] :]
+    return of_indicators
 
 
 def nearest(predicted: Array, centres: Array) -> Index:

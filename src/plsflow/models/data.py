@@ -35,7 +35,7 @@ class TrainingSet:
     read: Callable[[Index], Iterable[Table]] | None = None
 
     @classmethod
-    def of(cls, data: Data) -> "TrainingSet":
+    def of(cls, data: Data) -> TrainingSet:
         return cls(data, data.responses.values, data.weights, np.arange(len(data.weights)))
 
     @property

@@ -32,7 +32,7 @@ class Given:
     group: Labels | None = None
 
     @classmethod
-    def of(cls, data: Any, name: str, across: str = "variable") -> "Given":
+    def of(cls, data: Any, name: str, across: str = "variable") -> Given:
         if isinstance(data, xr.DataArray):
             given = cls._of_xarray(data, across)
         elif isinstance(data, pd.DataFrame):
@@ -50,7 +50,7 @@ class Given:
         return replace(given, values=given.values.reshape(len(given.values), -1))
 
     @classmethod
-    def _of_xarray(cls, data: xr.DataArray, across: str) -> "Given":
+    def _of_xarray(cls, data: xr.DataArray, across: str) -> Given:
         if data.dims == (across,):
             data = data.expand_dims("sample")
         elif data.ndim == 1 and across in data.coords:
@@ -84,9 +84,9 @@ class Given:
             return np.ascontiguousarray(
                 values.astype(np.float64, casting=_casting(values), copy=False)
             )
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             cells = pd.DataFrame(self.values).map(str).apply(pd.to_numeric, errors="coerce")
-            row, column = np.argwhere(cells.isna().to_numpy() & ~pd.isna(self.values))[0]
+            row, column = np.argwhere(cells.isna().to_numpy() & ~pd.isna(self.values))[0].tolist()
             raise InputError(
                 f'{self.place(name, row, column)}: "{self.values[row, column]}" is not a number.'
                 " Correct the cell, or use NaN to mark it missing."
@@ -102,7 +102,7 @@ class Given:
         if np.isfinite(in_parallel(_total, parts)).all():
             return False
         if np.isinf(values).any():
-            row, column = np.argwhere(np.isinf(values))[0]
+            row, column = np.argwhere(np.isinf(values))[0].tolist()
             raise InputError(
                 f"{self.place(name, row, column)} is infinite. Correct the cell, or use NaN to mark"
                 " it missing."
@@ -125,7 +125,7 @@ class Given:
                 f"{name} repeats the columns {listing(self.columns[repeated])}. Rename them."
             )
 
-    def in_order_of(self, other: "Given", name: str) -> "Given":
+    def in_order_of(self, other: Given, name: str) -> Given:
         """Rows joined by label when both sides have labels, and otherwise by position."""
         if self.rows is None or other.rows is None or np.array_equal(self.rows, other.rows):
             if len(self.values) != len(other.values):
@@ -166,7 +166,7 @@ class Given:
         return linked(ids, [identical_rows(X), *self.groups(groups)])
 
 
-def _ids(index: "pd.Index[Any]") -> Labels:
+def _ids(index: pd.Index[Any]) -> Labels:
     """Whole numbers with no name are how pandas counts rows."""
     counts = index.name is None and index.dtype.kind in "iu"
     return plain(index) if counts else plain(index).astype(str)

@@ -29,17 +29,17 @@ class Measures:
     scores: Array
 
     @classmethod
-    def joined(cls, parts: Iterable["Measures"]) -> "Measures":
+    def joined(cls, parts: Iterable[Measures]) -> Measures:
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
-    def spread(self, index: Index, samples: int) -> "Measures":
+    def spread(self, index: Index, samples: int) -> Measures:
         """As the rows `index` of so many samples, of which the others get NaN."""
         wholes = [np.full((samples, *own.shape[1:]), np.nan) for own in vars(self).values()]
         for whole, own in zip(wholes, vars(self).values(), strict=True):
             whole[index] = own
         return Measures(*wholes)
 
-    def rows(self, index: Index) -> "Measures":
+    def rows(self, index: Index) -> Measures:
         return Measures(*(values[index] for values in vars(self).values()))
 
 
@@ -94,7 +94,7 @@ class Pipeline(Projector):
     log_ceiling: Array | None = None
 
     @classmethod
-    def of(cls, plan: Plan, fit: Fit, data: Data) -> "Pipeline":
+    def of(cls, plan: Plan, fit: Fit, data: Data) -> Pipeline:
         space = plan.method.space(fit.training, fit.regressor)
         pipeline = cls(plan.chain.tail, fit.states, space, fit.wanted)
         if plan.params.log:

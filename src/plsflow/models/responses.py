@@ -24,7 +24,7 @@ class Responses:
     classes: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, data: Any, rows: Given) -> "Responses":
+    def of(cls, data: Any, rows: Given) -> Responses:
         given = Given.of(data, "Y", "response").in_order_of(rows, "Y")
         given.refuse_repeated_columns("Y")
         width = given.values.shape[1]
@@ -52,7 +52,7 @@ class Responses:
         return cls(values, names)
 
     @classmethod
-    def indicators(cls, codes: Array, name: str, labels: list[str]) -> "Responses":
+    def indicators(cls, codes: Array, name: str, labels: list[str]) -> Responses:
         """A column of 0 and 1 for each class. Two classes need only the second's."""
         if len(labels) < 2:
             raise InputError(
@@ -63,7 +63,7 @@ class Responses:
         return cls(values, np.array([f"{name}: {labels[k]}" for k in shown]), {name: labels})
 
     @classmethod
-    def none(cls, samples: int) -> "Responses":
+    def none(cls, samples: int) -> Responses:
         return cls(np.empty((samples, 0)), np.array([], dtype=str))
 
     @property
@@ -73,5 +73,5 @@ class Responses:
             return np.zeros(len(self.values), dtype=np.intp)
         return np.asarray(memberships(self.values).argmax(axis=1))
 
-    def columns(self, index: Index | slice) -> "Responses":
+    def columns(self, index: Index | slice) -> Responses:
         return replace(self, values=self.values[:, index], names=self.names[index])

@@ -66,5 +66,7 @@ class ExpectedError:
         samples = round(float(intervals.samples))
         if samples < 2 or np.isnan(intervals.margin):
             return None
-        error = float(intervals.half_width(np.array(components)) / stdtrit(samples - 1, 0.975))
+        error = float(
+            intervals.half_width(np.array(components, float)) / stdtrit(samples - 1, 0.975)
+        )
         return cls("the width of its intervals", samples, error, error)

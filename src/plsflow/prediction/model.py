@@ -1,7 +1,7 @@
 """One response's model: all that prediction needs, and one group of a model file."""
 
 from dataclasses import asdict, dataclass, fields, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -26,8 +26,6 @@ from plsflow.preprocessing.chain import Table
 from plsflow.preprocessing.within import Within
 from plsflow.records import Record
 from plsflow.solvers.arrays import Array
-
-_Part = TypeVar("_Part", bound=Record)
 
 
 @dataclass(frozen=True)
@@ -159,11 +157,11 @@ class Model:
         )
 
     @classmethod
-    def from_dataset(cls, group: xr.Dataset, regressor: Regressor | None = None) -> "Model":
+    def from_dataset(cls, group: xr.Dataset, regressor: Regressor | None = None) -> Model:
         known, plan = facts(group), reopening.plan_of(group)
         arrays = {str(name): variable.values for name, variable in group.variables.items()}
 
-        def part(kind: type[_Part]) -> _Part:
+        def part[Part: Record](kind: type[Part]) -> Part:
             return kind(**{own.name: arrays.get(own.name) for own in fields(kind)})
 
         space, slopes = part(LatentSpace), arrays.get("gap_slopes")

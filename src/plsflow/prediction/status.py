@@ -23,7 +23,8 @@ _WORDS = [
 
 
 def in_words(doubts: Index) -> NDArray[Any]:
-    return np.array(_WORDS, dtype=object)[doubts]
+    words: NDArray[Any] = np.array(_WORDS, dtype=object)[doubts]
+    return words
 
 
 def outside_the_domain(outside: int, total: int, noun: str) -> str:

@@ -16,7 +16,7 @@ def ordered_numbers(labels: Labels) -> Array | None:
     """The labels as numbers, if all of them are, and they only rise or only fall."""
     try:
         numbers = labels.astype(float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
     return numbers if np.isfinite(numbers).all() and is_monotonic(numbers) else None
 
@@ -32,7 +32,7 @@ class Axis:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def take(self, index: Index) -> "Axis":
+    def take(self, index: Index) -> Axis:
         extras = {name: values[index] for name, values in self.extras.items()}
         return Axis(self.labels[index], extras, self.units)
 

@@ -19,7 +19,7 @@ class InBlock(Step):
     step: Any
 
     @staticmethod
-    def of(block: str, step: Step) -> "InBlock":
+    def of(block: str, step: Step) -> InBlock:
         kind = next(own for plain, own in _KINDS.items() if isinstance(step, plain))
         return kind(block=block, step=step)
 

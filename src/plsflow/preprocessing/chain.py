@@ -33,7 +33,7 @@ class Table:
     axis: Axis
     gaps: bool = False
 
-    def rows(self, index: Index | slice) -> "Table":
+    def rows(self, index: Index | slice) -> Table:
         return replace(self, values=self.values[index], samples=self.samples[index])
 
     def refuse_gaps(self, mend: str) -> None:
@@ -67,12 +67,12 @@ class Chain:
         return steps
 
     @property
-    def head(self) -> "Chain":
+    def head(self) -> Chain:
         learned = [not isinstance(step, RowStep) for step in self.steps]
         return Chain(self.steps[: [*learned, True].index(True)])
 
     @property
-    def tail(self) -> "Chain":
+    def tail(self) -> Chain:
         return Chain(self.steps[len(self.head.steps) :])
 
     @property
@@ -83,7 +83,7 @@ class Chain:
     def linear(self) -> bool:
         return all(isinstance(step, LinearStep) for step in self.changing)
 
-    def without_selection(self) -> "Chain":
+    def without_selection(self) -> Chain:
         return Chain(tuple(step for step in self.steps if not isinstance(step, SelectionStep)))
 
     def spec(self) -> list[dict[str, Any]]:

@@ -52,7 +52,8 @@ class Detrend(LinearStep):
 
     def apply(self, X: Array, axis: Axis) -> Array:
         basis = axis.polynomials(self.order)
-        return X - X @ basis @ basis.T
+        detrended: Array = X - X @ basis @ basis.T
+        return detrended
 
     def transposed(self, coefficients: Array, axis: Axis) -> Array:
         return self.apply(coefficients, axis)

@@ -1,5 +1,6 @@
 """Users' files in, one labelled dataset out. NumPy and xarray load on first use."""
 
+# So that `inspect.signature` works, though some of the types are imported only for checking.
 from __future__ import annotations
 
 from collections.abc import Sequence

@@ -103,7 +103,7 @@ def _strain(times: Floats) -> tuple[int, float]:
     return len(times) - len(known), float(abs(np.diff(known)).sum())
 
 
-def _numbers(texts: "pd.Series[str]") -> Floats:
+def _numbers(texts: pd.Series[str]) -> Floats:
     return np.asarray(pd.to_numeric(texts, errors="coerce"), float)
 
 
@@ -126,7 +126,7 @@ def _midnight(parts: pd.DataFrame, day: str, month: str) -> Floats:
     return _since_1970(pd.to_datetime(pd.DataFrame(fields), utc=True, errors="coerce"))
 
 
-def _since_1970(stamps: "pd.Series[pd.Timestamp]") -> Floats:
+def _since_1970(stamps: pd.Series[pd.Timestamp]) -> Floats:
     return np.asarray((stamps - pd.Timestamp(0, unit="s", tz="UTC")).dt.total_seconds(), float)
 
 

@@ -86,7 +86,7 @@ class Notation:
     """Whether 1.234 could also be 1234, and so counts as a word."""
 
     @classmethod
-    def detect(cls, cells: Iterable[str], source: Source, separator: str = "") -> "Notation":
+    def detect(cls, cells: Iterable[str], source: Source, separator: str = "") -> Notation:
         """The marks that the user gave, or else those that only one reading allows."""
         decimals: Counter[str] = Counter()
         groupings: Counter[str] = Counter()

@@ -48,7 +48,7 @@ class Expected:
 class Matrix:
     """Predictors (sample, variable). The values of a large NetCDF file stay on disk."""
 
-    values: Floats | xr.Variable
+    values: Floats | xr.Variable[Any, Any]
     labels: Labels
     units: str | None = None
     coords: dict[str, Labels] = field(default_factory=dict)
@@ -79,7 +79,7 @@ class Matrix:
             )
         return self.values
 
-    def take(self, columns: Indices) -> "Matrix":
+    def take(self, columns: Indices) -> Matrix:
         """These variables only."""
         coords = {name: values[columns] for name, values in self.coords.items()}
         return Matrix(self.values[:, as_run(columns)], self.labels[columns], self.units, coords)
@@ -140,7 +140,7 @@ class Table:
         length: int,
         notation: Notation,
         **rest: Any,
-    ) -> "Table":
+    ) -> Table:
         """A table of typed arrays, as binary formats hold them."""
         named = list(columns)
         numbers = np.empty((len(named), length))
@@ -157,7 +157,7 @@ class Table:
         rest.setdefault("place", lambda row: f"row {row + 1}")
         return cls(file, names, numbers.T, words.T, lambda i: as_texts(named[i][1]), **rest)
 
-    def take(self, rows: Indices) -> "Table":
+    def take(self, rows: Indices) -> Table:
         """These rows only."""
         run = as_run(rows)
         return replace(
@@ -171,7 +171,7 @@ class Table:
             faults=None if self.faults is None else self.faults[run],
         )
 
-    def aligned(self, rows: Indices) -> "Table":
+    def aligned(self, rows: Indices) -> Table:
         """These rows, with an empty one for each -1."""
         table, absent = self.take(np.maximum(rows, 0)), rows < 0
         if not absent.any():

@@ -1,7 +1,5 @@
 """The page, its figures and the exported tables. They draw finished results and compute nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

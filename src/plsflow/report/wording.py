@@ -80,7 +80,7 @@ def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def steps_in_words(chain: "Chain") -> str:
+def steps_in_words(chain: Chain) -> str:
     """As in "detrending (order 2) and SNV"."""
     shown = (step.shown() for step in chain.steps)
     return listed([titled(_STEPS.get(name, name), settings) for name, settings in shown])

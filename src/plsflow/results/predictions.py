@@ -30,7 +30,7 @@ class Predictions(Record):
         """The least flattered of the training samples' predictions."""
         return self.cross_validated if self.nested is None else self.nested
 
-    def expected_error(self, performance: "Performance", units: int) -> ExpectedError | None:
+    def expected_error(self, performance: Performance, units: int) -> ExpectedError | None:
         """For the model file. `units` counts the independent training samples."""
         reference = np.where(self.gross_error, np.nan, self.reference)
         nested = self.nested is not None

@@ -105,7 +105,8 @@ class Unusual:
             rankings.append(rows[np.argsort(-severity[rows], kind="stable")[:MOST_LISTED]])
         taken = in_turn(rankings)[:MOST_LISTED]
         overall = np.max([severity[taken] for severity in self._severities.values()], axis=0)
-        return taken[np.argsort(-overall, kind="stable")]
+        worst_first: Index = taken[np.argsort(-overall, kind="stable")]
+        return worst_first
 
     @cached_property
     def listed(self) -> tuple[Index, Index]:

@@ -40,7 +40,7 @@ def known_checksum(path: Path) -> str | None:
     """None for an unreadable input: its job reports that, so that the other datasets go on."""
     try:
         return input_checksum(path)
-    except (InputError, OSError):
+    except InputError, OSError:
         return None
 
 

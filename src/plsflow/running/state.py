@@ -62,7 +62,7 @@ class State:
             ) from None
         try:
             fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
+        except BlockingIOError, PermissionError:
             raise InputError(
                 f"{self.output}: another run is using this folder. "
                 "Wait for it to end, or choose another output folder."

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.floating[Any]]
+Array = NDArray[np.float64]
 Index = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 

@@ -23,8 +23,7 @@ def robust_centre(X: Array) -> Array:
 
 def rounding(magnitude: Array | float, count: Array | float) -> Array:
     """How long a centred column can be from the rounding of its stored values alone."""
-    length: Array = 2 * EPS * np.abs(magnitude) * np.sqrt(count)
-    return length
+    return np.asarray(2 * EPS * np.abs(magnitude) * np.sqrt(count))
 
 
 def deviations(squares: Array, count: Array | float) -> Array:
@@ -81,7 +80,7 @@ class Training:
     @classmethod
     def of(
         cls, X: Array, Y: Array, weights: Array, rescale: Rescale | None, scale_y: bool
-    ) -> "Training":
+    ) -> Training:
         x, y = centre(X, weights), centre(Y, weights)
         multipliers = (x.squares > 0) * (rescale(x.sd) if rescale else 1.0)
         y_scale = reciprocal(y.sd) if scale_y else (y.squares > 0) * 1.0

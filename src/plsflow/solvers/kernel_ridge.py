@@ -113,7 +113,7 @@ class LandmarkBasis:
     lower: Array
 
     @classmethod
-    def of(cls, kernel: Array) -> "LandmarkBasis":
+    def of(cls, kernel: Array) -> LandmarkBasis:
         from scipy.linalg import solve_triangular  # slow to import, and prediction needs none
 
         kernel = kernel + _JITTER * np.eye(len(kernel))
@@ -125,4 +125,5 @@ class LandmarkBasis:
     def express(self, landmarks: Index, duals: Array) -> Array:
         """The coefficients in this basis of duals that sum to zero over some of its landmarks."""
         later = landmarks > 0
-        return self.lower[landmarks[later] - 1].T @ duals[later]
+        coefficients: Array = self.lower[landmarks[later] - 1].T @ duals[later]
+        return coefficients

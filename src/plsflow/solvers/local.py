@@ -127,7 +127,8 @@ class Local:
 
 
 def _outer_sums(rows: Array, weights: Array) -> Array:
-    return (rows * weights[..., None]).mT @ rows
+    sums: Array = (rows * weights[..., None]).mT @ rows
+    return sums
 
 
 def _places(neighbours: Index, settings: Sequence[Setting]) -> tuple[Index, Index]:

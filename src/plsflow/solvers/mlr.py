@@ -18,7 +18,7 @@ class Pseudoinverse:
     inverse: Array
 
     @classmethod
-    def of(cls, training: Training) -> "Pseudoinverse":
+    def of(cls, training: Training) -> Pseudoinverse:
         # Rank is judged on columns of equal length, so that units cannot hide a column.
         lengths = training.lengths
         equalise = reciprocal(lengths)

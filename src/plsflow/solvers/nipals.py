@@ -20,18 +20,20 @@ class _Gappy:
     present: Array | None
 
     @classmethod
-    def of(cls, matrix: Array) -> "_Gappy":
+    def of(cls, matrix: Array) -> _Gappy:
         missing = np.isnan(matrix)
         return cls(np.where(missing, 0, matrix), 1.0 - missing if missing.any() else None)
 
     def column_slopes(self, scores: Array, weights: Array) -> Array:
         squares = weights * scores**2
         size = squares.sum() if self.present is None else squares @ self.present
-        return (weights * scores) @ self.values * reciprocal(np.asarray(size))
+        slopes: Array = (weights * scores) @ self.values * reciprocal(np.asarray(size))
+        return slopes
 
     def row_slopes(self, loadings: Array) -> Array:
         size = loadings @ loadings if self.present is None else self.present @ loadings**2
-        return self.values @ loadings * reciprocal(np.asarray(size))
+        slopes: Array = self.values @ loadings * reciprocal(np.asarray(size))
+        return slopes
 
     def deflate(self, scores: Array, loadings: Array) -> None:
         part = np.outer(scores, loadings)

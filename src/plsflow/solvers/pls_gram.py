@@ -47,7 +47,8 @@ class GramComponents:
 def gram_matrix(X: Array) -> Array:
     """X'X. BLAS shares a long, narrow product badly among its threads, so these share the rows."""
     parts = workers() if X.size * X.shape[1] > 30_000_000 else 1
-    return reduce(iadd, in_parallel(lambda A: A.T @ A, np.array_split(X, parts)))
+    gram: Array = reduce(iadd, in_parallel(lambda A: A.T @ A, np.array_split(X, parts)))
+    return gram
 
 
 def gram_pls(

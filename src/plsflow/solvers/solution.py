@@ -18,7 +18,7 @@ class Factors:
     x_scores: Array
     y_scores: Array
 
-    def signed(self, length: int) -> "Factors":
+    def signed(self, length: int) -> Factors:
         """With the fixed signs, and with zeros for the components that the data do not have."""
         signs = fixed_signs(self.x_weights)[:, None]
         return replace(
@@ -41,7 +41,7 @@ class Solution:
     unconverged: tuple[int, ...] = ()
 
     @classmethod
-    def of(cls, factors: Factors, components: int) -> "Solution":
+    def of(cls, factors: Factors, components: int) -> Solution:
         signed = factors.signed(components)
         return cls(signed.coefficients(), len(factors.x_weights), signed)
 

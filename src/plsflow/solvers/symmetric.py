@@ -38,7 +38,8 @@ def inverse_of(gram: Array) -> Array:
     lower = np.linalg.cholesky(gram)
     if len(gram) <= LARGE:
         half = np.linalg.inv(lower)
-        return half.T @ half
+        from_half: Array = half.T @ half
+        return from_half
     from scipy.linalg.lapack import dpotri
 
     triangle = dpotri(lower.T, overwrite_c=True)[0]

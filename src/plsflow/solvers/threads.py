@@ -5,12 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, partial
 from threading import local
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
-
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 
 _thread = local()
 
@@ -54,7 +50,9 @@ def blas_threads() -> Iterator[None]:
             yield
 
 
-def in_parallel(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> list[Result]:
+def in_parallel[Piece, Result](
+    work: Callable[[Piece], Result], pieces: Iterable[Piece]
+) -> list[Result]:
     """Map over threads. Unlike BLAS's own threads, these share the element-wise work too."""
     pieces = list(pieces)
     count = min(workers(), len(pieces)) if len(pieces) > 1 else 1
@@ -65,7 +63,9 @@ def in_parallel(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> lis
         return list(pool.map(work, pieces))
 
 
-def on_all_cores(work: Callable[[Piece], Result], pieces: list[Piece]) -> list[Result]:
+def on_all_cores[Piece, Result](
+    work: Callable[[Piece], Result], pieces: list[Piece]
+) -> list[Result]:
     """As `in_parallel`, but a lone piece gets BLAS's threads."""
     if len(pieces) > 1:
         return in_parallel(work, pieces)

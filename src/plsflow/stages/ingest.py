@@ -14,7 +14,7 @@ from plsflow.models.arguments import as_counts
 from plsflow.models.units import fingerprints, shuffled
 from plsflow.readers import read_dataset
 from plsflow.readers.options import HeldOut, ReadOptions
-from plsflow.solvers.arrays import Mask, reciprocal
+from plsflow.solvers.arrays import Index, Mask, reciprocal
 from plsflow.solvers.centring import centre
 from plsflow.storage import row_spans
 from plsflow.validation.partitions import evenly_mixed
@@ -85,7 +85,7 @@ def _drawn_test_set(data: xr.Dataset, drawn: HeldOut | None, seed: int) -> Mask:
     if not drawn or not share:
         return np.zeros(samples, dtype=bool)
     units = shuffled(linked_units(data, np.arange(samples)), seed)
-    order = np.random.default_rng([seed, 1]).permutation(units.max() + 1)
+    order: Index = np.random.default_rng([seed, 1]).permutation(units.max() + 1)
     if drawn.kennard_stone:
         columns = centre(data["X"].values, np.ones(samples))
         Z = np.nan_to_num(columns.values) * (

@@ -65,7 +65,7 @@ class Losses:
 
     def standard_error(self, loss: Array) -> Array:
         """Of the total of each row of loss (candidate, block)."""
-        blocks = np.count_nonzero(self.counts)
+        blocks = int(np.count_nonzero(self.counts))
         expected = loss.sum(axis=-1, keepdims=True) * self.counts / self.counts.sum()
         error: Array = np.sqrt(
             np.sum((loss - expected) ** 2, axis=-1) * blocks / max(blocks - 1, 1)

@@ -26,10 +26,10 @@ def confounding(column: Labels, y: Array, is_class: bool) -> float | None:
         return None
     target = _centred_indicators(y) if is_class else standardised(y[:, None])
     levels = pd.factorize(column)[0]
-    fits = [(pd.DataFrame(target).groupby(levels).transform("mean").to_numpy(), levels.max())]
+    fits = [(pd.DataFrame(target).groupby(levels).transform("mean").to_numpy(), int(levels.max()))]
     ranks = pd.to_numeric(pd.Series(column), errors="coerce").rank().to_numpy()
     if not np.isnan(ranks).any():
-        trend = standardised(ranks[:, None])
+        trend = standardised(ranks[:, None].astype(float))
         fits.append((trend @ (trend.T @ target) / len(y), 1))
     shares = [0.0]
     for fitted, terms in fits:

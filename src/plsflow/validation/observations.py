@@ -1,6 +1,7 @@
 """The rows that a check of the data looks at."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -19,7 +20,7 @@ class Observations:
     hashes, which is as good as random and does not depend on the file's order.
     """
 
-    all_x: xr.Variable
+    all_x: xr.Variable[Any, Any]
     all_y: Array
     is_class: Mask
     spectral: bool
@@ -27,14 +28,20 @@ class Observations:
 
     @classmethod
     def of(
-        cls, X: xr.Variable, Y: Array, is_class: Mask, spectral: bool, rows: Index, hashes: Index
-    ) -> "Observations":
+        cls,
+        X: xr.Variable[Any, Any],
+        Y: Array,
+        is_class: Mask,
+        spectral: bool,
+        rows: Index,
+        hashes: Index,
+    ) -> Observations:
         return cls(X, Y, is_class, spectral, rows[np.argsort(hashes[rows], kind="stable")])
 
     def __len__(self) -> int:
         return len(self.index)
 
-    def take(self, rows: Index | Mask | slice) -> "Observations":
+    def take(self, rows: Index | Mask | slice) -> Observations:
         return replace(self, index=self.index[rows])
 
     @property

@@ -127,7 +127,7 @@ class Schedule:
     @classmethod
     def of(
         cls, partitions: Index, weights: Array, forward: bool = False, judged: Mask | None = None
-    ) -> "Schedule":
+    ) -> Schedule:
         """Going `forward`, a fold trains on the folds before it, and fold 0 is not evaluated.
 
         Rows that are not `judged` (partition, row) only train.

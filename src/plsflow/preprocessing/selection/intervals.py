@@ -69,7 +69,8 @@ def _press(grams: TrialGrams | None, trials: Trials, kept: Mask, untried: Mask) 
         beaten = roots - margin > np.fmin.reduce(roots + margin, axis=-1, keepdims=True)
     for part in _parts(trials, subsets, ~((loss < GUARD) | beaten)):
         errors[:, part] = trials.fit(subsets[:, part, None]).press
-    return np.where(empty, np.inf, errors)
+    press: Array = np.where(empty, np.inf, errors)
+    return press
 
 
 def _parts(trials: Trials, subsets: Mask, wanted: Mask) -> list[Index]:

@@ -22,7 +22,7 @@ class TrialGrams(NamedTuple):
     rounding: Array
 
     @classmethod
-    def of(cls, trials: Trials) -> "TrialGrams":
+    def of(cls, trials: Trials) -> TrialGrams:
         weights, rows = trials.held_out_weights, trials.columns.T[trials.held_out]
         counts = weights.sum(axis=-1, keepdims=True)
         rows -= (np.vecmat(weights, rows).sum(axis=1) / counts.sum(axis=1))[:, None, None]
@@ -35,7 +35,7 @@ class TrialGrams(NamedTuple):
         gram = _of_others(products) - sums[..., None] * mean[..., None, :]
         return cls(gram, cross, (rows - mean[:, :, None]).mT.copy(), rounding)
 
-    def part(self, folds: Mask) -> "TrialGrams":
+    def part(self, folds: Mask) -> TrialGrams:
         return self if folds.all() else TrialGrams(*(array[folds] for array in self))
 
     def press(self, trials: Trials, subsets: Mask) -> tuple[Array, Array]:

@@ -38,12 +38,14 @@ class _SubsetViews(Views):
         assert self.multipliers is not None
         scaled = directions[:, 0] * self.multipliers
         product = scaled.reshape(len(self.subsets), -1, scaled.shape[-1]) @ self.subsets
-        return product.reshape(len(directions), 1, -1)
+        scores: Array = product.reshape(len(directions), 1, -1)
+        return scores
 
     def transposed_times(self, weighted: Array) -> Array:
         assert self.multipliers is not None
         product = weighted.reshape(len(self.subsets), -1, weighted.shape[-1]) @ self.subsets.mT
-        return (product.reshape(len(weighted), -1) * self.multipliers)[:, None, None]
+        cross: Array = (product.reshape(len(weighted), -1) * self.multipliers)[:, None, None]
+        return cross
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class Trials:
     noise: Array
 
     @classmethod
-    def of(cls, batch: Batch, folds: Index, inner: Index, counts: range) -> "Trials":
+    def of(cls, batch: Batch, folds: Index, inner: Index, counts: range) -> Trials:
         """`inner` (fold, sample) numbers the inner folds, which are as many in every fold."""
         outer = batch.folds.training_weights(folds)[:, None]
         testing = outer * (inner[:, None] == np.arange(-1, inner.max() + 1)[:, None])
@@ -99,7 +101,7 @@ class Trials:
             noise=noise,
         )
 
-    def part(self, folds: Mask | slice = slice(None), sets: slice = slice(None)) -> "Trials":
+    def part(self, folds: Mask | slice = slice(None), sets: slice = slice(None)) -> Trials:
         arrays = {name: getattr(self, name)[folds, sets] for name in _BY_SET}
         return replace(self, offered=self.offered[folds], **arrays)
 
@@ -123,7 +125,7 @@ class Trials:
         errors[..., : min(self.counts[0], errors.shape[-1]) - 1] = np.inf
         return errors
 
-    def fit(self, kept: Mask | None = None) -> "Fits":
+    def fit(self, kept: Mask | None = None) -> Fits:
         """A model for each subset in `kept` (fold, subset, set or 1, variable), on each set."""
         kept = self.offered[:, None, None] if kept is None else kept
         needed = np.asarray(kept.any(axis=2))

@@ -14,7 +14,7 @@ from plsflow.readers.notation import Floats
 _NUMBERS = ("_FillValue", "missing_value", "valid_range", "valid_min", "valid_max")
 
 
-def valid_values(stored: xr.Variable) -> xr.Variable:
+def valid_values(stored: xr.Variable[Any, Any]) -> xr.Variable[Any, Any]:
     """An undecoded variable as lazy float64, with NaN for what was never written or is invalid."""
     attrs, dtype = dict(stored.attrs), stored.dtype
     # Every value of a byte may be meant, so bytes have no default.
@@ -46,13 +46,18 @@ def _valid_range(attrs: Mapping[str, Any], dtype: np.dtype[Any]) -> Floats | Non
     if np.asarray(given[0]).dtype.kind == "f" and attrs.keys() & {"scale_factor", "add_offset"}:
         # Limits that are floats, beside packed whole numbers, are those of the unpacked values.
         packed = (limits - attrs.get("add_offset", 0)) / attrs.get("scale_factor", 1)
-        return np.sort(np.round(packed))
+        whole: Floats = np.sort(np.round(packed))
+        return whole
     return limits
 
 
 class _Valid(BackendArray):
     def __init__(
-        self, stored: xr.Variable, meant: np.dtype[Any], unwritten: Any, limits: Floats | None
+        self,
+        stored: xr.Variable[Any, Any],
+        meant: np.dtype[Any],
+        unwritten: Any,
+        limits: Floats | None,
     ) -> None:
         self.stored, self.meant, self.unwritten, self.limits = stored, meant, unwritten, limits
         self.shape, self.dtype = stored.shape, np.dtype(float)

@@ -87,7 +87,7 @@ def _binary(path: Path, kind: str, source: Source, expected: Expected) -> Table:
         parts = [replace(p, name=f"{p.name}, spectrum {n}") for n, p in enumerate(parts, 1)]
         spectra, _ = stack(parts, source.axis_tolerance)
         return spectrum_files.of_spectra(path, spectra, [["Format", kind], *layout], [])
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except ImportError:
         extra = _EXTRAS.get(kind, "instruments")

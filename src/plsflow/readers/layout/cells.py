@@ -88,7 +88,7 @@ class Cells:
         self.numbers, self.words = _joined(parts, filled, width)
 
     @classmethod
-    def of_rows(cls, file: str, rows: Iterable[Sequence[str]], notation: Notation) -> "Cells":
+    def of_rows(cls, file: str, rows: Iterable[Sequence[str]], notation: Notation) -> Cells:
         """The cells of a sheet that is already split."""
         text = io.StringIO()
         csv.writer(text, delimiter="\t", lineterminator="\x1e").writerows(rows)

@@ -210,7 +210,7 @@ class Top(Survey):
     def _rises_too(self, rows: Indices) -> bool:
         """Whether a steady rise or fall is usual in these rows, and so no sign of an axis."""
         steps = [np.sign(np.diff(self._numeric_values(row))) for row in rows[:20]]
-        return bool(steps) and np.mean([abs(s.sum()) >= 0.9 * len(s) for s in steps]) > 0.3
+        return bool(steps and np.mean([abs(s.sum()) >= 0.9 * len(s) for s in steps]) > 0.3)
 
     def _apart(self, row: int, others: Indices) -> float:
         """The share of a row's numbers that lie far outside their columns."""

@@ -131,7 +131,7 @@ def _from_long(table: Table, long: LongTable, expected: Expected) -> Table:
                 f'"{ids[rows[row]]}". Add the column that tells them apart to `long.condition`, '
                 "or set `replicates: mean` under `long`."
             )
-        repeats = counted(again.sum(), "repeated measurement is", "repeated measurements are")
+        repeats = counted(int(again.sum()), "repeated measurement is", "repeated measurements are")
         notes.append(f"{table.file}: {repeats} averaged.")
     means = pd.Series(values).groupby(cells).mean()
     unfolded = np.full(shape, np.nan)

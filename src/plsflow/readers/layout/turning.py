@@ -42,7 +42,8 @@ def turned(margins: Margins, source: Source, expected: Expected) -> Table:
 
     @cache
     def text(variable: int) -> Texts:
-        return np.array(cells.row(int(rows[variable])), object)[samples]
+        texts: Texts = np.array(cells.row(int(rows[variable])), object)[samples]
+        return texts
 
     layout = [["Samples in", "columns"]]
     if top:

@@ -29,7 +29,7 @@ class Outcomes:
     responses: Mapping[str, Response] = field(default_factory=dict)
     test: Flags | None = None
 
-    def at(self, rows: Indices, length: int) -> "Outcomes":
+    def at(self, rows: Indices, length: int) -> Outcomes:
         """For another table of `length` rows, in which `rows` gives each sample's, or -1."""
         samples = np.full(length, -1)
         samples[rows[rows >= 0]] = np.flatnonzero(rows >= 0)

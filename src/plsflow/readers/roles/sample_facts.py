@@ -23,7 +23,7 @@ class SampleFacts:
     texts: dict[str, Texts] = field(default_factory=dict)
     bookkeeping: list[str] = field(default_factory=list)
 
-    def __or__(self, other: "SampleFacts") -> "SampleFacts":
+    def __or__(self, other: SampleFacts) -> SampleFacts:
         """The columns of both. Of two with one name, ours stays."""
         added = {name: texts for name, texts in other.texts.items() if name not in self.texts}
         theirs = [name for name in other.bookkeeping if name in added]

@@ -29,7 +29,7 @@ def error_curves(view: View, response: ResponseResults, standings: Standings, ax
         rows = np.r_[0, family[np.argsort(counts[family], kind="stable")]]
         x, y, colour = counts[rows], errors[rows], series(place)
         keys += ax.plot(x, y, color=colour, lw=1.3, marker=MARKERS[place % 7], ms=3, label=name)
-        hover(ax, x, y, [f"{name}, {counts[k]}: {number(errors[k])}" for k in rows])
+        hover(ax, x, y, [f"{name}, {n}: {number(error)}" for n, error in zip(x, y, strict=True)])
         drawn += rows.tolist()
         if leaders[name] == chosen:
             spread, fitted = standings.standard_error[rows], candidates.calibration_error[rows]

@@ -100,7 +100,7 @@ def weights(view: View, components: Components, ax: Axes) -> Axes:
     """Wold's w*c plot."""
     of_x, of_y = components.rotations.T[:2], components.y_loadings.T[:2]
     # The two are in different units, and only directions from the origin are compared.
-    stretch = np.abs(of_x).max() / (np.abs(of_y).max() or 1)
+    stretch = float(np.abs(of_x).max() / (np.abs(of_y).max() or 1))
     stretch = 1 if 0.4 < stretch < 2.5 else float(f"{stretch:.1g}")
     of_y, names = of_y * stretch, as_text(components.responses)
     y_key: Artist

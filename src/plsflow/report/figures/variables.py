@@ -74,7 +74,7 @@ class Layout:
             return self.axis.ranges
         blocks = self.axis.extras["block"]
         starts = [0, *np.flatnonzero(blocks[1:] != blocks[:-1]) + 1]
-        return list(map(slice, starts, [*starts[1:], len(blocks)]))
+        return list(map(slice, starts, [*starts[1:], len(blocks)], strict=True))
 
     @property
     def label(self) -> str:
@@ -109,7 +109,7 @@ class Layout:
     def line(self, ax: Axes, values: Values, colour: str = BLUE, label: str = "") -> Line2D:
         x, index = self.drawn(values)
         y, names = values[index], self.names.full(index)
-        hover(ax, x, y, map(_valued, names, y))
+        hover(ax, x, y, map(_valued, names, y, strict=True))
         marker = "." if min(s.stop - s.start for s in self.stretches) < 10 else ""
         width = 1.3 if len(x) < 300 else 0.8
         return ax.plot(x, y, color=colour, lw=width, marker=marker, ms=3, label=label)[0]
@@ -126,7 +126,7 @@ def bars(
     (ax.bar if upright else ax.barh)(places, np.nan_to_num(values), 0.7, color=colour, lw=0)
     for reach in (values / 2, values):
         x, y = (places, reach) if upright else (reach, places)
-        hover(ax, x, y, map(_valued, names, values))
+        hover(ax, x, y, map(_valued, names, values, strict=True))
     return Patch(color=colour, lw=0)
 
 
@@ -198,7 +198,7 @@ def _as_map(layout: Layout, profile: Profile, across: str, ax: Axes) -> Axes:
     ax.imshow(grid, colorizer=scale, aspect="auto", interpolation="nearest", origin="upper")
     keys: list[Artist] = []
     if grid.size <= _MOST_CELLS:
-        hover(ax, columns, rows, map(_valued, layout.labels, values))
+        hover(ax, columns, rows, map(_valued, layout.labels, values, strict=True))
         dotted, label = _standing_out(profile)
         if dotted.any():
             keys += ax.plot(columns[dotted], rows[dotted], "o", c=INK, ms=4, mec="w", label=label)

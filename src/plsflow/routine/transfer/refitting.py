@@ -159,7 +159,7 @@ def _is_proven(
     apart = parent.measure(standards.original).predicted - parent.measure(standards.new).predicted
     gains = apart[:, 0] ** 2 - refit.residuals**2
     doubt = stdtrit(len(gains) - 1, 1 - SIGNIFICANCE) * gains.std(ddof=1) / np.sqrt(len(gains))
-    return is_clear_gain(before, after, standards) and before**2 - after**2 > doubt
+    return is_clear_gain(before, after, standards) and bool(before**2 - after**2 > doubt)
 
 
 def _refitted(

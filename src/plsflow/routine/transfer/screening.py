@@ -48,5 +48,5 @@ def _gross(parent: Model, x: Array, y: Array) -> Mask:
     slope, bias = siegelslopes(y[some], x[some]) if np.ptp(x[some]) else (1, np.median(y - x))
     off_line = np.abs(y - slope * x - bias)
     return np.asarray(
-        np.fmin(off_bias, off_line) > _GROSS * max(np.quantile(off_line, 0.75), least)
+        np.fmin(off_bias, off_line) > _GROSS * np.maximum(np.quantile(off_line, 0.75), least)
     )

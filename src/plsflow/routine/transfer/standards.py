@@ -42,7 +42,7 @@ class Standards:
         lab = self.references.get(model.response)
         return None if model.classes or lab is None or np.sum(~np.isnan(lab)) < FEWEST else lab
 
-    def rows(self, index: Index) -> "Standards":
+    def rows(self, index: Index) -> Standards:
         """Refuses to leave too few."""
         if len(index) < FEWEST:
             raise InputError(
@@ -56,7 +56,7 @@ class Standards:
             references={name: values[index] for name, values in self.references.items()},
         )
 
-    def joined(self, original: Table, source: str) -> "Standards":
+    def joined(self, original: Table, source: str) -> Standards:
         """With their spectra on the first instrument, whose samples are ids."""
         ours, theirs = (own.samples.astype(str).astype(object) for own in (self.new, original))
         partners = best_match(ours, theirs).rows

@@ -62,7 +62,7 @@ class Columns:
         return gram_matrix(self.shifted.T)
 
     @cached_property
-    def row_factor(self) -> "Columns":
+    def row_factor(self) -> Columns:
         """Of wide X, a square matrix with the same XX'. QR loses no digits to squaring."""
         return Columns(triangular_factor(self.shifted.T).T.copy(), np.abs(self.shift).max())
 
@@ -157,7 +157,7 @@ class Batch:
             return None
         return reciprocal(moments.sd).reshape(-1, self.targets, self.joint)
 
-    def for_targets(self, targets: slice) -> "Batch":
+    def for_targets(self, targets: slice) -> Batch:
         columns = slice(targets.start * self.joint, targets.stop * self.joint)
         return replace(self, y=Columns(self.y.raw[:, columns]))
 

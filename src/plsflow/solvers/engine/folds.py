@@ -17,11 +17,11 @@ class RowSets:
     starts: Index
 
     @classmethod
-    def of(cls, sets: Sequence[Index]) -> "RowSets":
+    def of(cls, sets: Sequence[Index]) -> RowSets:
         return cls(np.concatenate(sets), np.cumsum([0, *map(len, sets)]))
 
     @classmethod
-    def by_label(cls, labels: Index) -> "RowSets":
+    def by_label(cls, labels: Index) -> RowSets:
         """One set for each of the labels 0, 1, 2 and so on."""
         sizes = np.bincount(labels)
         small = labels.astype(np.min_scalar_type(len(sizes)))  # sorted by radix
@@ -57,7 +57,7 @@ class Folds:
     evaluated: RowSets
 
     @classmethod
-    def whole(cls, weights: Array) -> "Folds":
+    def whole(cls, weights: Array) -> Folds:
         """One fold, which trains on all rows and evaluates them too."""
         rows = np.arange(len(weights))
         return cls(weights, RowSets.of([rows[:0]]), RowSets.of([rows]))
@@ -85,7 +85,7 @@ class Folds:
         sums: Array = weighted.sum(axis=0) - np.diff(running[self.left_out.starts], axis=0)
         return sums
 
-    def subset(self, folds: Iterable[int]) -> "Folds":
+    def subset(self, folds: Iterable[int]) -> Folds:
         folds = list(folds)
         left_out, evaluated = (
             RowSets.of([sets[f] for f in folds]) for sets in (self.left_out, self.evaluated)

@@ -35,7 +35,7 @@ class ClosedForm:
     blur: float
 
     @classmethod
-    def of(cls, batch: Batch) -> "ClosedForm | None":
+    def of(cls, batch: Batch) -> ClosedForm | None:
         """None if each fold's own scaling could matter."""
         weights = batch.folds.weights
         training = Training.of(batch.x.raw, batch.y.raw, weights, batch.rescale, scale_y=False)
@@ -54,7 +54,7 @@ class ClosedForm:
         return cls(batch, basis, rows, inverse, EPS * np.sqrt(varying) * sizes.max(initial=1))
 
     @classmethod
-    def from_scores(cls, batch: Batch) -> "ClosedForm | None":
+    def from_scores(cls, batch: Batch) -> ClosedForm | None:
         """From the SVD stage, if equalising the columns could not change the rank that it shows."""
         X, scores = batch.x.raw, batch.scores
         if scores is None or batch.scaled or (batch.folds.weights != 1).any():

@@ -23,10 +23,10 @@ class Predicted:
     columns: Array
     outcome: Array
 
-    def on_all_rows(self, samples: Samples) -> "Predicted":
+    def on_all_rows(self, samples: Samples) -> Predicted:
         return Predicted(samples.spread(self.columns), samples.spread(self.outcome))
 
-    def filled_from(self, other: "Predicted", rows: Mask) -> "Predicted":
+    def filled_from(self, other: Predicted, rows: Mask) -> Predicted:
         """With the other's predictions for those of these rows that have none."""
         lacking = rows & np.isnan(self.outcome)
         columns = np.where(lacking[:, None], other.columns, self.columns)

@@ -39,7 +39,7 @@ class _Neighbours:
     tied: Mask
 
     @classmethod
-    def of(cls, view: Array, levels: Index) -> "_Neighbours":
+    def of(cls, view: Array, levels: Index) -> _Neighbours:
         between = resemblance.distances(view)
         np.maximum(between, 1e-3 * between.mean(), out=between)
         np.fill_diagonal(between, 0)

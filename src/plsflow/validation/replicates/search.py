@@ -42,7 +42,7 @@ class Replicates:
     def reason(self) -> str:
         return "; ".join(self.reasons.values())
 
-    def joined(self, link: Index, source: str, reason: str) -> "Replicates":
+    def joined(self, link: Index, source: str, reason: str) -> Replicates:
         sets = first_linked(self.sets, link)
         if np.array_equal(sets, self.sets):
             return self

@@ -23,9 +23,7 @@ class Bounds:
     codes: Array
 
     @classmethod
-    def of(
-        cls, values: Array, reach: float, least: float = 0.0, log_reach: float = 0.0
-    ) -> "Bounds":
+    def of(cls, values: Array, reach: float, least: float = 0.0, log_reach: float = 0.0) -> Bounds:
         """The next value may be `reach` times the range so far away, and always `least`.
 
         Concentrations and intensities spread by factors. So in a column with no negative values it
@@ -44,7 +42,7 @@ class Bounds:
         outside[doubtful] |= is_code(values[doubtful])
         return outside
 
-    def for_codes_only(self) -> "Bounds":
+    def for_codes_only(self) -> Bounds:
         return Bounds(np.full_like(self.values, np.nan), self.codes)
 
 

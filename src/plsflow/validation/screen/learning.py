@@ -39,7 +39,7 @@ class Screen:
     spectral: bool
 
     @classmethod
-    def learn(cls, rows: Observations, units: Index) -> "Screen":
+    def learn(cls, rows: Observations, units: Index) -> Screen:
         """From at least FEWEST_ROWS rows."""
         rows, units = rows.take(slice(_MOST_ROWS)), units[:_MOST_ROWS]
         X, Y = rows.X, rows.Y

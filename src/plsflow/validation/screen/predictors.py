@@ -24,7 +24,7 @@ class PredictorCheck:
     typical: Array
 
     @classmethod
-    def learn(cls, X: Array, spectral: bool) -> "PredictorCheck":
+    def learn(cls, X: Array, spectral: bool) -> PredictorCheck:
         # Among many columns of few rows, chance opens wide gaps.
         cells = Bounds.of(X, _REACH, log_reach=1 + _ALLOWANCE * np.log(X.shape[1]) / len(X))
         if cells.exceeded(X).any(axis=1).sum() > max(2, _MOST_WILD * len(X)):

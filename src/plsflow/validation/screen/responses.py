@@ -40,12 +40,12 @@ class ResponseCheck:
     largest: float
 
     @classmethod
-    def learn(cls, views: list[Array], y: Array, autoscale: bool) -> "ResponseCheck":
+    def learn(cls, views: list[Array], y: Array, autoscale: bool) -> ResponseCheck:
         low, middle, high = np.quantile(y, [0.1, 0.5, 0.9])
         skewed = high - middle > _SKEWED * (middle - low)
         bounds = Bounds.of(y[:, None], reach=1.0, log_reach=float(skewed))
 
-        def without(suspects: Mask) -> tuple["ResponseCheck", Array]:
+        def without(suspects: Mask) -> tuple[ResponseCheck, Array]:
             """The check, and every row's held-out residual."""
             kept = y[~suspects]
             models = [Ridge.fit(X[~suspects], kept, autoscale) for X in views]

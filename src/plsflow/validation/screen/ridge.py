@@ -35,7 +35,7 @@ class Ridge:
     loss: float
 
     @classmethod
-    def fit(cls, X: Array, y: Array, autoscale: bool) -> "Ridge":
+    def fit(cls, X: Array, y: Array, autoscale: bool) -> Ridge:
         centre = X.mean(axis=0)
         scale = reciprocal(X.std(axis=0)) if autoscale else np.ones(X.shape[1])
         Z = (X - centre) * scale
@@ -55,4 +55,5 @@ class Ridge:
         return cls(centre, float(y.mean()), coefficients, held_out[best], float(losses[best]))
 
     def predict(self, X: Array) -> Array:
-        return self.level + (X - self.centre) @ self.coefficients
+        predicted: Array = self.level + (X - self.centre) @ self.coefficients
+        return predicted
