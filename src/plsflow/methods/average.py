@@ -43,24 +43,28 @@ class KeptSamples(Record):
     def _coordinates(self) -> dict[object, Array]:
         return {}
 
+    def without_rows(self, member: Member) -> Member:
+        """As an average holds it. The rows are remembered, so that they need not be made again."""
+        if not isinstance(kernel := member.regressor, KernelRidge):
+            return member
+        self._coordinates.setdefault(_rows_key(member, kernel), kernel.rows)
+        return replace(member, regressor=replace(kernel, rows=np.empty((0, 0))))
+
     def restored(self, member: Member) -> Member:
         """With its kernel's rows, which responses with the same training rows share."""
-        kernel = member.regressor
-        if not isinstance(kernel, KernelRidge):
+        if not isinstance(kernel := member.regressor, KernelRidge):
             return member
-        learned = (
-            kernel.numbers,
-            kernel.x_mean,
-            kernel.multipliers,
-            kernel.rotations,
-            *member.states,
-        )
-        if (key := (member.chain, *(own.tobytes() for own in learned))) not in self._coordinates:
+        if (key := _rows_key(member, kernel)) not in self._coordinates:
             rows = member.chain.apply(
                 as_table(self.only(kernel.numbers).X, self.axis), member.states
             )
             self._coordinates[key] = kernel.coordinates(rows.values)
         return replace(member, regressor=replace(kernel, rows=self._coordinates[key]))
+
+
+def _rows_key(member: Member, kernel: KernelRidge) -> object:
+    learned = kernel.numbers, kernel.x_mean, kernel.multipliers, kernel.rotations, *member.states
+    return member.chain, *(own.tobytes() for own in learned)
 
 
 class Average(Regressor):
@@ -103,15 +107,6 @@ class Average(Regressor):
             table = member.chain.tail.apply(after(member.chain.head), member.states)
             parts.append(member.weight * member.regressor.predict(table.values))
         return np.asarray(np.sum(parts, axis=0))
-
-
-def without_samples(regressor: Regressor) -> Regressor:
-    """As a member holds it."""
-    return (
-        replace(regressor, rows=np.empty((0, 0)))
-        if isinstance(regressor, KernelRidge)
-        else regressor
-    )
 
 
 def as_table(X: Array, axis: Axis) -> Table:

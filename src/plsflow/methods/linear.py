@@ -113,29 +113,26 @@ class LinearMethod(Method):
         return regressor.gap_space or _space_of(training, regressor.solution)
 
     def held_out(self, batch: engine.Batch, grid: Sequence[Params], gaps: bool) -> Array:
-        """Any settings with `log` come last."""
-        plain = [params for params in grid if not params.log]
-        parts = [self._by_count(batch, plain, gaps)] if plain else []
-        if logged := grid[len(plain) :]:
-            parts.append(self._of_logarithms(batch, logged, gaps))
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
-
-    def _of_logarithms(self, batch: engine.Batch, grid: Sequence[Params], gaps: bool) -> Array:
-        """NaN for the columns that are not wanted."""
+        """Any settings with `log` come last, and are NaN for the columns that are not `logged`."""
         Y, folds = batch.y.raw, batch.folds
-        found = np.full((len(grid), Y.shape[1], len(folds.evaluated.rows)), np.nan)
+        places = [(params.components or 1) - 1 for params in grid]
+        plain = sum(not params.log for params in grid)
+        batch = replace(batch, components=max(places) + 1)
+        if plain == len(grid):
+            by_count = engine.held_out(batch, self.solver, gaps)
+            return by_count if len(places) == len(by_count) else by_count[places]
+
+        # The logarithms are further columns of one batch, so that X is gone through once.
         wanted = slice(None) if batch.logged is None or self.joint else batch.logged
-        if (Z := to_log(Y[:, wanted])).size:
+        Z, first = to_log(Y[:, wanted]), Y.shape[1] if plain else 0
+        found = np.full((len(grid), Y.shape[1], len(folds.evaluated.rows)), np.nan)
+        if (both := np.hstack([Y[:, :first], Z])).size:
+            by_count = engine.held_out(replace(batch, y=engine.Columns(both)), self.solver, gaps)
             tops = [Z[folds.weights_of(fold) > 0].max(axis=0) for fold in range(len(folds))]
             ceilings = np.repeat(np.transpose(tops), folds.evaluated.sizes, axis=1)
-            logs = self._by_count(replace(batch, y=engine.Columns(Z)), grid, gaps)
-            found[:, wanted] = from_log(logs, ceilings)
+            found[:plain, :first] = by_count[places[:plain], :first]
+            found[plain:, wanted] = from_log(by_count[places[plain:], first:], ceilings)
         return found
-
-    def _by_count(self, batch: engine.Batch, grid: Sequence[Params], gaps: bool) -> Array:
-        places = [(params.components or 1) - 1 for params in grid]
-        by_count = engine.held_out(replace(batch, components=max(places) + 1), self.solver, gaps)
-        return by_count if len(places) == len(by_count) else by_count[places]
 
 
 def _space_of(training: Training, solution: Solution) -> LatentSpace:

@@ -10,7 +10,7 @@ import numpy as np
 
 from plsflow.solvers.arrays import EPS, Array, Index, row_blocks
 from plsflow.solvers.distances import squared_distances
-from plsflow.solvers.symmetric import inverse_of, solved
+from plsflow.solvers.symmetric import inverse_of, solved, triangle_inverse
 
 # Added to the landmarks' own kernel, so that nearly equal landmarks do not make it singular.
 _JITTER = 1e-8
@@ -114,12 +114,10 @@ class LandmarkBasis:
 
     @classmethod
     def of(cls, kernel: Array) -> LandmarkBasis:
-        from scipy.linalg import solve_triangular  # slow to import, and prediction needs none
-
         kernel = kernel + _JITTER * np.eye(len(kernel))
         # Of the differences between each landmark and the first.
         lower = np.linalg.cholesky(kernel[1:, 1:] - kernel[1:, :1] - kernel[:1, 1:] + kernel[0, 0])
-        others = solve_triangular(lower, np.eye(len(lower)), lower=True).T
+        others = triangle_inverse(lower).T
         return cls(np.vstack([-others.sum(axis=0), others]), lower)
 
     def express(self, landmarks: Index, duals: Array) -> Array:

@@ -11,7 +11,10 @@ from plsflow.solvers.arrays import (
     leading_direction,
     project_out,
     reciprocal,
+    spans,
 )
+
+_STRIP_ROWS = 100
 
 
 def _product(rows: Array, X: Array) -> Array:
@@ -47,6 +50,24 @@ class Views:
         if self.multipliers is not None:
             product *= self.multipliers[:, None, None]
         return product
+
+
+class TriangularViews(Views):
+    """Of an unscaled X with only zeros above its diagonal. Strips of it leave out most of them."""
+
+    def times(self, directions: Array) -> Array:
+        flat = directions.reshape(-1, len(self.X))
+        product = np.empty(flat.shape)
+        for rows in spans(len(self.X), _STRIP_ROWS):
+            np.matmul(flat[:, : rows.stop], self.X[rows, : rows.stop].T, out=product[:, rows])
+        return product.reshape(directions.shape)
+
+    def transposed_times(self, weighted: Array) -> Array:
+        flat = weighted.reshape(-1, len(self.X))
+        product = np.empty(flat.shape)
+        for own in spans(len(self.X), _STRIP_ROWS):
+            np.matmul(flat[:, own.start :], self.X[own.start :, own], out=product[:, own])
+        return product.reshape(weighted.shape)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import numpy as np
 from plsflow.solvers.arrays import Array
 
 LARGE = 200
+_FEWEST_FOR_LANCZOS = 320
 
 
 def solver_for(gram: Array) -> Callable[[Array], Array] | None:
@@ -25,6 +26,14 @@ def solver_for(gram: Array) -> Callable[[Array], Array] | None:
     from scipy.linalg import cho_solve
 
     return partial(cho_solve, (lower.T, False), check_finite=False)
+
+
+def triangle_inverse(lower: Array) -> Array:
+    if len(lower) <= LARGE:
+        return np.asarray(np.linalg.inv(lower))
+    from scipy.linalg.lapack import dtrtri
+
+    return np.asarray(dtrtri(lower.T)[0].T)
 
 
 def solved(gram: Array, right: Array) -> Array:
@@ -50,7 +59,7 @@ def inverse_of(gram: Array) -> Array:
 
 def leading_eigenpairs(gram: Array, count: int) -> tuple[Array, Array]:
     """The largest eigenvalues, falling, and their vectors as columns."""
-    found = _by_lanczos(gram, count) if len(gram) > max(LARGE, 5 * count) else None
+    found = _by_lanczos(gram, count) if len(gram) > max(_FEWEST_FOR_LANCZOS, 5 * count) else None
     values, vectors = found or np.linalg.eigh(gram)
     return values[::-1][:count], vectors[:, ::-1][:, :count].copy()
 

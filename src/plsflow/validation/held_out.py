@@ -60,7 +60,7 @@ def predictions(search: Search, data: Data, joint: int, folds: Folds) -> dict[Me
 
     out: dict[Method, Array] = {}
     # Responses with different gaps share what is worked out from X alone.
-    shared = Columns(data.table.values)
+    shared = Columns(data.table.values, uses=len(requests))
     for key, wanted in requests.items():
         lacks = np.frombuffer(key, dtype=bool)
         own = _without(folds, lacks)

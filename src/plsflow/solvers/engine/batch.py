@@ -42,11 +42,13 @@ class Columns:
 
     `inherited` is the size of any values that it was computed from, whose rounding it carries.
     `blur` is a sum of squares whose rounding its products carry, in every direction.
+    `uses` counts the batches that share it, and so the cost of its factors.
     """
 
     raw: Array
     inherited: float = 0
     blur: float = 0
+    uses: int = 1
 
     @cached_property
     def shift(self) -> Array:
@@ -62,9 +64,9 @@ class Columns:
         return gram_matrix(self.shifted.T)
 
     @cached_property
-    def row_factor(self) -> Columns:
+    def row_factor(self) -> Triangular:
         """Of wide X, a square matrix with the same XX'. QR loses no digits to squaring."""
-        return Columns(triangular_factor(self.shifted.T).T.copy(), np.abs(self.shift).max())
+        return Triangular(triangular_factor(self.shifted.T).T.copy(), np.abs(self.shift).max())
 
     def rows(self, index: Index) -> Array:
         """Shifted rows, without a shifted copy of the whole."""
@@ -101,6 +103,22 @@ class Columns:
             squares[place, columns] = exact.squares
         squares[squares <= rounding(self.shift, 1) ** 2 * count] = 0
         return Moments(count, mean, squares)
+
+
+class Unshifted(Columns):
+    """Columns near their centre already, with a pattern that a shift would spoil."""
+
+    @cached_property
+    def shift(self) -> Array:
+        return np.zeros(self.raw.shape[1])
+
+    @cached_property
+    def shifted(self) -> Array:
+        return self.raw
+
+
+class Triangular(Unshifted):
+    """A square matrix with only zeros above its diagonal."""
 
 
 @dataclass(frozen=True)

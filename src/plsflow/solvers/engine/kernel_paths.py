@@ -101,12 +101,6 @@ class _Group:
         lengths = products.diagonal()
         return np.maximum(lengths[:, None] + lengths[self.rows] - 2 * products[:, self.rows], 0)
 
-    def centred_y(self, weights: Array) -> tuple[Array, Array]:
-        """Y less its mean under a fold's weights, with 0 for rows without weight; and the mean."""
-        Y = np.where(weights[:, None] > 0, self.batch.y.raw, 0)
-        mean = weights @ Y / weights.sum()
-        return np.where(weights[:, None] > 0, Y - mean, 0), mean
-
 
 def _groups(batch: Batch) -> Iterator[_Group]:
     folds, numbers = batch.folds, defaultdict(list)
@@ -130,20 +124,41 @@ def _closed_form(group: _Group, gamma: float, penalties: Array) -> Iterator[Arra
     """
     folds, rows = group.folds, group.rows
     similarities = similarity(group.squared_distances, gamma)
-    inverses = exact_inverses(similarities[rows], folds.weights[rows], penalties)
-    for fold in range(len(folds)):
-        weights = folds.weights_of(fold)
-        Y, y_mean = group.centred_y(weights)
-        left = np.flatnonzero(weights[rows] == 0)
-        block = inverses.take(left, axis=1)
-        filled = np.tile(Y, (len(penalties), 1, 1))
-        filled[:, rows[left]] = -np.linalg.solve(block.take(left, axis=2), block @ Y[rows])
-        evaluated = folds.evaluated[fold]
-        predictions = filled[:, evaluated]
-        if (others := ~np.isin(evaluated, rows[left])).any():
-            centred = similarities[evaluated[others]] - weights @ similarities / weights.sum()
-            predictions[:, others] = centred @ (inverses @ filled[:, rows])
-        yield predictions + y_mean
+    among = similarities[rows]
+    inverses = exact_inverses(among, folds.weights[rows], penalties)
+    width = group.batch.y.raw.shape[1]
+    for span in row_blocks(len(folds), len(penalties) * len(rows) * width):
+        part = np.arange(len(folds))[span]
+        weights = folds.training_weights(part)[:, rows]
+        Y, y_mean = _centred(group.batch.y.raw[rows], weights)
+        # As (penalty, row, fold, column), so that one product serves all these folds.
+        filled = np.tile(Y, (len(penalties), 1, 1, 1))
+        duals = (inverses @ Y.reshape(len(rows), -1)).reshape(filled.shape)
+        for place, own in enumerate(weights):
+            left = np.flatnonzero(own == 0)
+            block = inverses.reshape(len(penalties), -1).take(left[:, None] * len(rows) + left, 1)
+            filled[:, left, place] = -np.linalg.solve(block, duals[:, left, place])
+        known = np.full(len(similarities), -1)
+        known[rows] = np.arange(len(rows))
+        duals = None
+        for place, fold in enumerate(part.tolist()):
+            evaluated, own = folds.evaluated[fold], weights[place]
+            at = known[evaluated]
+            predictions = filled[:, at, place]
+            if (others := (at < 0) | (own[at] > 0)).any():
+                if duals is None:
+                    duals = (inverses @ filled.reshape(*filled.shape[:2], -1)).reshape(filled.shape)
+                centred = similarities[evaluated[others]] - own @ among / own.sum()
+                predictions[:, others] = centred @ duals[:, :, place]
+            yield predictions + y_mean[place]
+
+
+def _centred(Y: Array, weights: Array) -> tuple[Array, Array]:
+    """Y less each fold's mean, as (row, fold, column) with 0 for no weight; and those means."""
+    trains = weights.T[..., None] > 0
+    Y = np.where(trains, Y[:, None], 0)
+    means = np.einsum("fr,rfc->fc", weights, Y) / weights.sum(axis=1, keepdims=True)
+    return np.where(trains, Y - means, 0), means
 
 
 def _on_landmarks(group: _Group, gamma: float, penalties: Array, count: int) -> Iterator[Array]:

@@ -41,7 +41,7 @@ def cheapest(batch: Batch) -> Path:
         "shared_gram": gram + products(size**2, models) + removing_rows,
     }
     if not batch.scaled and samples < variables:
-        costs["row_factor"] = 2 * gram + 2 * products(samples**2, models)
+        costs["row_factor"] = 2 * gram / batch.x.uses + 1.4 * products(samples**2, models)
     # Many components often reach directions too faint for a Gram matrix, and are then done twice.
     risk = max(0, batch.components - _SAFE_COMPONENTS) / (2 * _SAFE_COMPONENTS)
     redoing = min(risk, 1) * min(costs["stable"], costs.get("row_factor", np.inf))

@@ -4,9 +4,9 @@ import numpy as np
 
 from plsflow.solvers.arrays import EPS, Array, Index, Mask
 from plsflow.solvers.centring import rounding
-from plsflow.solvers.engine.batch import Batch, Moments, accumulate, store
+from plsflow.solvers.engine.batch import Batch, Moments, Triangular, accumulate, store
 from plsflow.solvers.pls_gram import AMPLIFICATION, GUARD
-from plsflow.solvers.pls_stable import Views, stable_pls
+from plsflow.solvers.pls_stable import TriangularViews, Views, stable_pls
 
 
 def views_of(batch: Batch, part: Index) -> tuple[Views, Moments]:
@@ -17,7 +17,8 @@ def views_of(batch: Batch, part: Index) -> tuple[Views, Moments]:
     lengths, noise = np.sqrt(x.squares), rounding(batch.x.shift + x.mean, x.count)
     if multipliers is not None:
         lengths, noise = lengths * multipliers, noise * multipliers
-    return Views(batch.x.shifted, weights, multipliers, lengths, noise), y
+    kind = TriangularViews if isinstance(batch.x, Triangular) and not batch.scaled else Views
+    return kind(batch.x.shifted, weights, multipliers, lengths, noise), y
 
 
 def predict(batch: Batch, part: Index, out: Array, simpls: bool = False) -> Mask:

@@ -1,27 +1,17 @@
 """Matrices whose rows have the inner products of X's, and so give the same unscaled models."""
 
-from functools import cached_property
-
 import numpy as np
 
 from plsflow.solvers.arrays import EPS, Array
-from plsflow.solvers.engine.batch import Columns
+from plsflow.solvers.engine.batch import Columns, Unshifted
 from plsflow.solvers.pls_gram import gram_matrix
 
 # The SVD's scores err in the first power of the condition number, and products in the second.
 _SVD_BLUR = 3e-4
 
 
-class Orthogonal(Columns):
-    """Columns whose X'X is diagonal, which a shift would spoil."""
-
-    @cached_property
-    def shift(self) -> Array:
-        return np.zeros(self.raw.shape[1])
-
-    @cached_property
-    def shifted(self) -> Array:
-        return self.raw
+class Orthogonal(Unshifted):
+    """Columns whose X'X is diagonal."""
 
 
 def principal_scores(x: Columns, known: Array | None = None) -> Orthogonal:

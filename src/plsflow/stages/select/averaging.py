@@ -12,7 +12,7 @@ from plsflow.analysis.options import ModelOptions
 from plsflow.analysis.samples import Samples
 from plsflow.analysis.training import TrainingSets
 from plsflow.analysis.variants import LARGE_CELLS
-from plsflow.methods.average import Average, KeptSamples, Member, without_samples
+from plsflow.methods.average import Average, KeptSamples, Member
 from plsflow.methods.interface import Method, Params
 from plsflow.methods.linear import LinearMethod
 from plsflow.models import classes
@@ -109,10 +109,9 @@ def fit_average(
         most = Params(candidates[-1].params.components, 0)
         plan = Plan(candidates[0].chain, candidates[0].method, most, options.scale_y, blend)
         fit = Target(plan, columns).fit(sets.of(plan).data)
-        regressor = without_samples(fit.wanted)
-        members.append(
-            Member(plan.method.name, plan.chain, fit.states, regressor, float(weights[number]))
-        )
+        share = float(weights[number])
+        member = Member(plan.method.name, plan.chain, fit.states, fit.wanted, share)
+        members.append(kept.without_rows(member))
     return Average(members, kept)
 
 

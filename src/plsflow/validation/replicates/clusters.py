@@ -108,14 +108,14 @@ class _Neighbours:
 
 def tight_sets(rows: Observations, levels: Index) -> Index:
     """For each row, the first row of its cluster. `levels` number the distinct lab values."""
-    from scipy.sparse.csgraph import connected_components
-
     sets = np.arange(len(rows))
     order = np.argsort(levels, kind="stable")
     for part in spans(len(rows), _ROWS_AT_ONCE):
         own = np.sort(order[part])
         pairs = _close_pairs(rows.take(own), levels[own])
         if pairs.any():
+            from scipy.sparse.csgraph import connected_components  # slow to import
+
             cluster = connected_components(pairs, directed=False)[1]
             sets[own] = own[np.unique(cluster, return_index=True)[1]][cluster]
         elif part.start == 0:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plsflow.solvers.arrays import Array, Mask
+from plsflow.solvers.arrays import Array, Index, Mask
 
 _NINES = [999, 999.9, 999.99, 999.25, 9999, 9999.9, 9999.99, 99_999, 999_999, 9_999_999]
 MISSING_VALUE_CODES = np.array([-99, -99.9, -99.99, *_NINES, *(-code for code in _NINES)])
@@ -29,9 +29,15 @@ class Bounds:
         Concentrations and intensities spread by factors. So in a column with no negative values it
         may also be `log_reach` times the range away in logarithms.
         """
-        values = without_codes(values)
-        lowest, low = -_upper(-values, reach, least, log_reach)
-        highest, high = _upper(values, reach, least, log_reach)
+        return cls.of_sorted(np.sort(without_codes(values), axis=0), reach, least, log_reach)
+
+    @classmethod
+    def of_sorted(cls, ordered: Array, reach: float, least: float, log_reach: float) -> Bounds:
+        """From columns in rising order, with no codes, and any NaN last."""
+        known = np.count_nonzero(~np.isnan(ordered), axis=0)
+        negated = -ordered[::-1] if (known == len(ordered)).all() else np.sort(-ordered, axis=0)
+        lowest, low = -_upper(negated, known, reach, least, log_reach)
+        highest, high = _upper(ordered, known, reach, least, log_reach)
         span = highest - lowest
         codes = [np.where(lowest >= 0, 0, lowest - span), highest + span]
         return cls(np.array([low, high]), np.array(codes))
@@ -48,6 +54,8 @@ class Bounds:
 
 @np.errstate(over="ignore")
 def is_code(values: Array) -> Mask:
+    if not values.size:
+        return np.zeros(values.shape, dtype=bool)
     # Codes that were stored in single precision are a little off.
     return np.isin(np.round(values, 2), MISSING_VALUE_CODES)
 
@@ -60,9 +68,8 @@ def without_codes(values: Array) -> Array:
 
 
 @np.errstate(over="ignore")
-def _upper(values: Array, reach: float, least: float, log_reach: float) -> Array:
+def _upper(ordered: Array, known: Index, reach: float, least: float, log_reach: float) -> Array:
     """By column, the highest value before any gap, and the bound."""
-    ordered, known = np.sort(values, axis=0), np.count_nonzero(~np.isnan(values), axis=0)
     tail = np.maximum(1, (_TAIL * known).astype(np.intp))
 
     def at(places: np.ndarray) -> Array:

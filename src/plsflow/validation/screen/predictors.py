@@ -25,11 +25,11 @@ class PredictorCheck:
 
     @classmethod
     def learn(cls, X: Array, spectral: bool) -> PredictorCheck:
+        ordered = np.sort(without_codes(X), axis=0)
         # Among many columns of few rows, chance opens wide gaps.
-        cells = Bounds.of(X, _REACH, log_reach=1 + _ALLOWANCE * np.log(X.shape[1]) / len(X))
+        cells = Bounds.of_sorted(ordered, _REACH, 0, 1 + _ALLOWANCE * np.log(X.shape[1]) / len(X))
         if cells.exceeded(X).any(axis=1).sum() > max(2, _MOST_WILD * len(X)):
             cells = cells.for_codes_only()
-        ordered = np.sort(without_codes(X), axis=0)
         middle = np.count_nonzero(~np.isnan(ordered), axis=0) // 2
         typical = np.nan_to_num(ordered[middle, np.arange(len(middle))])
         curves = spectral and X.shape[1] >= _FEWEST_POINTS
