@@ -6,7 +6,15 @@ import pytest
 from made_up import dataset, frame, linear, spectra
 
 from plsflow import calibrate
+from plsflow.analysis.options import FoldOptions, ModelOptions
 from plsflow.errors import InputError
+from plsflow.readers import ReadOptions
+from plsflow.stages.decompose import decompose_variants
+from plsflow.stages.ingest import ingest
+from plsflow.stages.preprocess import preprocess
+from plsflow.stages.split import split
+from plsflow.stages.validate import validate
+from plsflow.storage import as_tree
 
 QUICK = {"methods": "pls", "max_components": 6, "validation": {"permutations": 0}}
 AXIS = np.arange(1000, 1080, 2)
@@ -119,6 +127,33 @@ def test_an_outer_folds_rows_have_no_say_in_its_screen(tmp_path):
     keys = dataset(table, tmp_path, fold="part", test={"column": "set", "value": "test"})
     expected = calibrate(**keys, **QUICK, screen=False).response("y0").predictions.predicted[-8:]
     np.testing.assert_allclose(result.response("y0").predictions.nested[::5], expected)
+
+
+@pytest.mark.parametrize("methods", [["pls1"], ["pls"]])
+def test_a_folds_own_screen_of_one_response_is_as_if_that_value_were_missing(tmp_path, methods):
+    """For that fold's choice. Alone, the other response keeps the value's row; jointly, not."""
+    X, Y = linear(samples=40, responses=2, noise=3)
+    Y[:, 1] = np.random.default_rng(1).uniform(-1, 1, 40)
+    Y[[0, 5, 1], 1] = 1.6, 2.6, 4
+    gappy = Y.copy()
+    gappy[1, 1] = np.nan
+
+    def losses(values, screen):
+        keys = dataset(frame(X, values, part=np.arange(40) % 5), tmp_path, fold="part")
+        data = ingest(ReadOptions.parse(keys), screen=screen)
+        variants = as_tree(preprocess(data, []))
+        svd, options = as_tree(decompose_variants(variants)), ModelOptions(methods=methods)
+        return validate(data, split(data, FoldOptions(), 0), variants, svd, options)
+
+    screened, without, whole = losses(Y, True), losses(gappy, False), losses(Y, False)
+    assert not np.allclose(without.press[..., 1], whole.press[..., 1])
+    for level, expected in enumerate([whole, without, whole, whole, whole, whole]):
+        cells, rows = screened.cells(level), np.arange(40) % 5 == level - 1
+        np.testing.assert_allclose(screened.press[..., level], expected.press[..., level])
+        np.testing.assert_allclose(screened.loss[..., cells], expected.loss[..., cells])
+        np.testing.assert_array_equal(screened.count[:, cells], expected.count[:, cells])
+        ours, theirs = (own.families.blended[..., rows] for own in (screened, expected))
+        np.testing.assert_allclose(ours, theirs, atol=1e-6)
 
 
 def test_scans_of_one_sample_do_not_vouch_for_its_mistyped_value():

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,10 @@ class ResponseSet:
         if self.classes:
             return Responses.indicators(Y[:, self.places[0]], self.names[0], self.classes)
         return Responses(Y[:, self.places], np.array(self.names))
+
+    def only(self, wanted: Mask) -> ResponseSet:
+        places, names = [*compress(self.places, wanted)], [*compress(self.names, wanted)]
+        return ResponseSet(places, names, self.classes)
 
     @property
     def width(self) -> int:

@@ -85,9 +85,6 @@ class Sums:
         kinds = zip(*stacked, strict=True)
         return cls(*(in_response_order(samples, [*map(np.concatenate, kind)]) for kind in kinds))
 
-    def plus(self, other: Sums) -> Sums:
-        return Sums(*map(np.add, self.arrays, other.arrays, strict=True))
-
 
 def in_response_order(samples: Samples, by_set: Sequence[Array]) -> Array:
     """Join each response set's array along the second axis."""
