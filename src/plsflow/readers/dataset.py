@@ -11,7 +11,7 @@ from plsflow.errors import InputError, counted, listing
 from plsflow.metadata import annotate, attributes
 from plsflow.readers import labels, limits
 from plsflow.readers.formats import opening
-from plsflow.readers.layout.ids import unique_names
+from plsflow.readers.layout.ids import repeat_count, unique_names
 from plsflow.readers.notation import Floats, folded, name_words
 from plsflow.readers.options import TIME_OF_COURSES, ReadOptions
 from plsflow.readers.roles import combining, joining, several_files
@@ -111,7 +111,7 @@ def assemble(samples: Samples) -> xr.Dataset:
             )
 
     ids = samples.ids.astype(str)
-    repeats = len(ids) - len(pd.unique(samples.ids)) if samples.has_ids else 0
+    repeats = repeat_count(samples.ids) if samples.has_ids else 0
     if repeats:
         notes.append(
             f"{counted(repeats, 'row repeats', 'rows repeat')} the id of an earlier row, as scans"

@@ -169,6 +169,12 @@ def _read_ids(table: Table, column: int) -> Texts:
     return ids
 
 
+def repeat_count(ids: Texts) -> int:
+    """How many ids equal an earlier one. Sorted hashes show soonest that none does."""
+    hashes = np.sort(np.fromiter(map(hash, ids), np.int64, len(ids)))
+    return len(ids) - len(pd.unique(ids)) if (hashes[1:] == hashes[:-1]).any() else 0
+
+
 def unique_names(ids: Texts) -> Texts:
     """The ids, with #1, #2 and so on after those that repeat."""
     series = pd.Series(ids, dtype=object)
