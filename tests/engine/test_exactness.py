@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from conftest import TECATOR
 from made_up import LINEAR
+from threadpoolctl import threadpool_limits
 
 import plsflow
 from plsflow.solvers.arrays import reciprocal
@@ -102,6 +103,21 @@ def test_every_pls_path_keeps_the_promise(way, name):
         pls_paths.predict(batch, out, path=path)
         predicted = out[..., schedule.entries[0]].mT
         assert worst_error(predicted, name, "ten", "pls1", way == "autoscaled") < PROMISE, path
+
+
+@pytest.mark.parametrize(("path", "autoscale"), [("stable", True), ("row_factor", False)])
+def test_products_in_blocks_and_strips_keep_the_promise(path, autoscale):
+    """Three folds are few enough for blocks, and 230 rows make three strips."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(230, 400)).cumsum(axis=1)
+    Y, labels = X[:, [50]] - X[:, [300]] + random.normal(size=(230, 1)), np.arange(230) % 3
+    schedule = Schedule.of(labels[None], np.ones(230))
+    batch = Batch(Columns(X), Columns(Y), schedule.folds, 12, reciprocal if autoscale else None)
+    with threadpool_limits(1):
+        pls_paths.predict(batch, out := np.full((12, 1, 230), np.nan), path=path)
+    for held in labels == np.arange(3)[:, None]:
+        refit = oracle.refit("pls1", X, Y, ~held, held, 12, autoscale)
+        assert np.abs(out[..., schedule.entries[0, held]].mT - refit).max() < PROMISE * Y.std()
 
 
 @pytest.mark.parametrize("autoscale", [False, True])

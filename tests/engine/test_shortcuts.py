@@ -149,7 +149,7 @@ def test_interval_pls_takes_grams_alone_if_tall_and_rows_if_wide(monkeypatch, sh
 
 
 def test_a_few_eigenvectors_of_a_large_matrix_are_found_without_the_others(monkeypatch):
-    X, _ = mixtures(400, 300)
+    X, _ = mixtures(500, 400)
     expected = np.linalg.svd(X, compute_uv=False)[:21] ** 2
     monkeypatch.delattr(np.linalg, "eigh")
     np.testing.assert_allclose(leading_eigenpairs(X.T @ X, 21)[0], expected, rtol=1e-8)

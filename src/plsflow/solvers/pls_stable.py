@@ -1,6 +1,8 @@
 """PLS for a batch of row weights over one X, in the form that keeps all its digits."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 
@@ -11,15 +13,28 @@ from plsflow.solvers.arrays import (
     leading_direction,
     project_out,
     reciprocal,
+    row_blocks,
     spans,
 )
+from plsflow.solvers.threads import workers
 
 _STRIP_ROWS = 100
+_FEW_VECTORS, _BLOCK_CELLS = 7, 40_000
 
 
 def _product(rows: Array, X: Array) -> Array:
     # BLAS is a fifth quicker at a few rows when they come as columns.
     return np.ascontiguousarray((X.T @ rows.T).T) if 1 < len(rows) <= 32 else rows @ X
+
+
+def _cached_blocks(vectors: Array, X: Array) -> list[slice]:
+    """Blocks of X's rows for so few vectors that each had better go alone, or else none.
+
+    A matrix product first copies X into BLAS's own layout, which only more vectors or more
+    threads repay.
+    """
+    few = 1 < len(vectors) <= _FEW_VECTORS and 8 * X.shape[1] <= _BLOCK_CELLS < X.size
+    return [*row_blocks(len(X), X.shape[1], _BLOCK_CELLS)] if few and workers() == 1 else []
 
 
 @dataclass(frozen=True)
@@ -41,12 +56,20 @@ class Views:
         if self.multipliers is not None:
             directions = directions * self.multipliers[:, None]
         flat = directions.reshape(-1, directions.shape[-1])
-        return _product(flat, self.X.T).reshape(*directions.shape[:-1], -1)
+        if blocks := _cached_blocks(flat, self.X):
+            product = np.hstack([np.matvec(self.X[rows], flat) for rows in blocks])
+        else:
+            product = _product(flat, self.X.T)
+        return product.reshape(*directions.shape[:-1], -1)
 
     def transposed_times(self, weighted: Array) -> Array:
         """From weighted, centred (fold, target, k, sample) to (fold, target, k, variable)."""
         flat = weighted.reshape(-1, weighted.shape[-1])
-        product = _product(flat, self.X).reshape(*weighted.shape[:-1], -1)
+        if blocks := _cached_blocks(flat, self.X):
+            product: Array = reduce(iadd, (np.vecmat(flat[:, own], self.X[own]) for own in blocks))
+        else:
+            product = _product(flat, self.X)
+        product = product.reshape(*weighted.shape[:-1], -1)
         if self.multipliers is not None:
             product *= self.multipliers[:, None, None]
         return product
@@ -56,18 +79,18 @@ class TriangularViews(Views):
     """Of an unscaled X with only zeros above its diagonal. Strips of it leave out most of them."""
 
     def times(self, directions: Array) -> Array:
-        flat = directions.reshape(-1, len(self.X))
-        product = np.empty(flat.shape)
+        flat = directions.reshape(-1, directions.shape[-1])
+        product = np.empty((len(flat), len(self.X)))
         for rows in spans(len(self.X), _STRIP_ROWS):
             np.matmul(flat[:, : rows.stop], self.X[rows, : rows.stop].T, out=product[:, rows])
-        return product.reshape(directions.shape)
+        return product.reshape(*directions.shape[:-1], -1)
 
     def transposed_times(self, weighted: Array) -> Array:
         flat = weighted.reshape(-1, len(self.X))
-        product = np.empty(flat.shape)
-        for own in spans(len(self.X), _STRIP_ROWS):
+        product = np.empty((len(flat), self.X.shape[1]))
+        for own in spans(self.X.shape[1], _STRIP_ROWS):
             np.matmul(flat[:, own.start :], self.X[own.start :, own], out=product[:, own])
-        return product.reshape(weighted.shape)
+        return product.reshape(*weighted.shape[:-1], -1)
 
 
 @dataclass(frozen=True)

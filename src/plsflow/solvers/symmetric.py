@@ -10,8 +10,7 @@ import numpy as np
 
 from plsflow.solvers.arrays import Array
 
-LARGE = 200
-_FEWEST_FOR_LANCZOS = 320
+LARGE = 320
 
 
 def solver_for(gram: Array) -> Callable[[Array], Array] | None:
@@ -44,22 +43,20 @@ def solved(gram: Array, right: Array) -> Array:
 
 def inverse_of(gram: Array) -> Array:
     """Of a positive definite matrix."""
-    lower = np.linalg.cholesky(gram)
     if len(gram) <= LARGE:
-        half = np.linalg.inv(lower)
-        from_half: Array = half.T @ half
-        return from_half
+        inverse: Array = np.linalg.inv(gram)
+        return (inverse + inverse.T) / 2
     from scipy.linalg.lapack import dpotri
 
-    triangle = dpotri(lower.T, overwrite_c=True)[0]
-    inverse: Array = triangle.T + triangle
+    triangle = dpotri(np.linalg.cholesky(gram).T, overwrite_c=True)[0]
+    inverse = triangle.T + triangle
     inverse[np.diag_indices_from(inverse)] /= 2
     return inverse
 
 
 def leading_eigenpairs(gram: Array, count: int) -> tuple[Array, Array]:
     """The largest eigenvalues, falling, and their vectors as columns."""
-    found = _by_lanczos(gram, count) if len(gram) > max(_FEWEST_FOR_LANCZOS, 5 * count) else None
+    found = _by_lanczos(gram, count) if len(gram) > max(LARGE, 5 * count) else None
     values, vectors = found or np.linalg.eigh(gram)
     return values[::-1][:count], vectors[:, ::-1][:, :count].copy()
 

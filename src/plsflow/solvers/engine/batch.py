@@ -118,7 +118,7 @@ class Unshifted(Columns):
 
 
 class Triangular(Unshifted):
-    """A square matrix with only zeros above its diagonal."""
+    """A matrix with only zeros above its diagonal."""
 
 
 @dataclass(frozen=True)
