@@ -92,6 +92,14 @@ def test_baseline_equals_pybaselines_in_each_range_and_direction(method):
     assert_allclose(after({"baseline": step}, X.iloc[:, ::-1]), expected[:, ::-1], atol=1e-9)
 
 
+def test_a_remembered_baseline_serves_only_its_own_spectrum_and_settings():
+    X = spectra(np.arange(1000.0, 1040), 3)[0]
+    for smoothness, rows in ((50, X), (5000, X), (50, X[::-1] ** 2), (50, X)):
+        smooth = pybaselines.Baseline().arpls
+        expected = [row - smooth(row, lam=smoothness)[0] for row in rows.values]
+        assert_allclose(after({"baseline": {"smoothness": smoothness}}, rows), expected, atol=1e-9)
+
+
 def test_baseline_removes_a_line_that_is_straight_on_an_uneven_axis():
     X = spectra(axis := AXES["uneven"], 3)[0]
     step = {"baseline": {"method": "asls"}}

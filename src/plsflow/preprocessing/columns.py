@@ -45,15 +45,17 @@ class BlockScale(ScalingStep):
 
 def weighted_median(X: Array, weights: Array) -> Array:
     """Each variable's median over the rows that have weight and a value, or 0 if none has."""
-    order = np.argsort(X, axis=0)
-    present = ~np.isnan(X) * weights[:, None]
-    below = np.cumsum(np.take_along_axis(present, order, axis=0), axis=0)
-    totals = below[-1]
-    middles = np.stack(
-        [np.argmax(side, axis=0) for side in (2 * below >= totals, 2 * below > totals)]
-    )
-    medians = np.take_along_axis(X, np.take_along_axis(order, middles, axis=0), axis=0).mean(axis=0)
-    return np.where(totals > 0, medians, 0)
+    rows = np.flatnonzero(weights)
+    columns = np.ascontiguousarray(X[rows].T)
+    order = np.argsort(columns)
+    ordered = np.take_along_axis(columns, order, axis=1)
+    below = np.cumsum(weights[rows][order] * ~np.isnan(ordered), axis=1)
+    totals = below[:, -1]
+    sides = 2 * below >= totals[:, None], 2 * below > totals[:, None]
+    middles = np.column_stack([side.argmax(axis=1) for side in sides])
+    medians: Array = np.take_along_axis(ordered, middles, axis=1).mean(axis=1)
+    medians[totals == 0] = 0
+    return medians
 
 
 def detection_floor(X: Array, weights: Array) -> Array:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from plsflow.errors import InputError, suggestion
 from plsflow.preprocessing import (
+    baseline,
     columns,
     intensities,
     logarithms,
@@ -27,7 +28,7 @@ _KINDS: list[type[Step]] = [
     tolerant.TolerantSNV,
     scatter.Normalise,
     scatter.Detrend,
-    scatter.Baseline,
+    baseline.Baseline,
     scatter.MSC,
     scatter.EMSC,
     savgol.SavitzkyGolay,

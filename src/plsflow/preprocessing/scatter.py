@@ -5,7 +5,6 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from plsflow.errors import InputError
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.steps import LearnedStep, LinearStep, RowStep, refuse_rows
 from plsflow.solvers.arrays import EPS, Array
@@ -57,35 +56,6 @@ class Detrend(LinearStep):
 
     def transposed(self, coefficients: Array, axis: Axis) -> Array:
         return self.apply(coefficients, axis)
-
-
-class Baseline(RowStep):
-    """Subtract a smooth baseline under the peaks, in each contiguous range, with pybaselines."""
-
-    name = "baseline"
-    method: Literal["asls", "arpls", "airpls"] = "arpls"
-    smoothness: float = Field(1e5, gt=0)
-
-    def apply(self, X: Array, axis: Axis) -> Array:
-        import pybaselines
-
-        out = np.empty(X.shape)
-        for stretch in axis.ranges:
-            positions = axis.positions[stretch]
-            if len(positions) < 3:
-                raise InputError(
-                    f"the range from {positions[0]:g} to {positions[-1]:g} is too short to have a"
-                    " baseline. Crop it away, or crop after this step."
-                )
-            order = np.argsort(positions)
-            # These smoothers take points as evenly spaced, so they get an even grid.
-            even = np.linspace(positions.min(), positions.max(), len(positions))
-            smooth = getattr(pybaselines.Baseline(even), self.method)
-            for row, spectrum in enumerate(X[:, stretch]):
-                regridded = np.interp(even, positions[order], spectrum[order])
-                baseline = smooth(regridded, lam=self.smoothness)[0]
-                out[row, stretch] = spectrum - np.interp(positions, even, baseline)
-        return out
 
 
 class MSC(LearnedStep):
