@@ -19,6 +19,17 @@ def test_at_least_120_samples_judge_the_choice_inside_an_outer_fold(samples, fol
     assert (judged.sum(axis=1) == folds * samples // 10).all()
 
 
+@pytest.mark.parametrize(("samples", "judging"), [(100, 90), (600, 120)])
+def test_each_repeat_inside_an_outer_fold_is_judged_by_enough_of_its_folds(samples, judging):
+    X, Y = linear(samples, responses=1)
+    validation = {"permutations": 0, "repeats": 3}
+    splits = plsflow.calibrate(X, Y, **QUICK | {"validation": validation}).splits
+    counts = splits.judged.sum(axis=1)
+    assert (counts[:3] == samples).all()
+    assert judging <= counts[3:].min() and counts[3:].max() <= judging + samples // 10
+    assert not splits.judged[3:][(splits.levels[3:, None] - 1) == splits.outer_fold].any()
+
+
 def test_a_fold_has_no_say_in_its_own_choice_when_only_some_folds_judge():
     X, y = spectra(np.arange(1000.0, 1040), 600)
     y, keys = np.sin(3 * y).rename("y"), QUICK | {"average": True, "screen": False}

@@ -136,6 +136,20 @@ def test_a_shuffle_s_error_is_that_of_the_same_analysis_of_the_shuffled_response
     assert real.response("y0").significance.shuffled_error[1] == pytest.approx(again["rmsecv"])
 
 
+def test_shuffles_of_many_samples_select_in_three_folds_and_find_what_plain_pls_misses():
+    X, y = noise(0, 180, 1500)
+    y = X[:, 7] + 0.7 * y[:, 0]
+    keys = {"methods": "pls", "components": 1, "average": False, "screen": False}
+    keys["validation"] = {"permutations": 19, "nested": False}
+    step = {"select_vip": {"top": 1, "components": 1}}
+    result = calibrate(X, y, recipes={"a": [step]}, **keys)
+    folds, found = result.splits.unstratified[0] % 3, result.response("y").significance
+    expected = plsflow.cross_validate(X, y, components=1, folds=folds, recipe=[step])
+    assert found.real_error == pytest.approx(expected["rmse"].item())
+    assert found.permutation_p == 1 / 20
+    assert calibrate(X, y, recipes={"a": []}, **keys).response("y").significance.q2 < 0.1
+
+
 def test_a_saved_model_ignores_the_variables_that_it_dropped(sparse, tmp_path):
     table, result = sparse
     storage.save(result.model, tmp_path / "model.nc")

@@ -254,11 +254,8 @@ def test_p_counts_the_shuffles_whose_statistic_is_as_low_as_the_real_one():
 
     def lowest(y):
         mean = np.array([y[folds != fold].mean() for fold in folds])
-        errors = [
-            plsflow.cross_validate(X, y, method, 5, folds, recipe=recipe).rmse.min()
-            for method in ("pcr", "pls")
-        ]
-        return min(np.sqrt(np.mean((y - mean) ** 2)), *errors)
+        error = plsflow.cross_validate(X, y, "pls", 5, folds, recipe=recipe).rmse.min()
+        return min(np.sqrt(np.mean((y - mean) ** 2)), error)
 
     shuffled = np.array([lowest(shuffled_response(Y[:, 0], units, 0, n, False)) for n in range(9)])
     found = done.response("y").significance

@@ -2,7 +2,8 @@
 
 A permutation test is exact for any statistic that is fixed before the responses are seen. So this
 one does not repeat the search. It is the lowest cross-validated error of a few quick models on
-principal scores. Only variable selection, which finds what those would miss, is repeated in full.
+principal scores. Only variable selection, which finds what those would miss, is repeated, in few
+folds if the samples are many.
 """
 
 from collections.abc import Sequence
@@ -27,7 +28,7 @@ from plsflow.models.responses import Responses
 from plsflow.preprocessing.axis import Axis
 from plsflow.preprocessing.chain import Chain
 from plsflow.solvers import kernel
-from plsflow.solvers.arrays import Array, spans
+from plsflow.solvers.arrays import Array, Index, spans
 from plsflow.validation.errors import errors
 from plsflow.validation.partitions import Schedule
 from plsflow.validation.shuffling import shuffled_response
@@ -39,6 +40,7 @@ _MOST_COLUMNS = 1000
 _LENIENCY = 30
 _PROBE_COMPONENTS = 10
 _PROBE_LANDMARKS = 100
+_SELECTING_FOLDS, _ENOUGH_IN_A_FOLD = 3, 50
 
 
 def permute(
@@ -61,7 +63,11 @@ def permute(
     partitions, used = splits.unstratified, np.flatnonzero(splits.units >= 0)
     # Rows trade places within a unit, and the file's order must not decide how.
     used = used[np.argsort(data["fingerprint"].values[samples.train[used]], kind="stable")]
-    uncondensed = cache(lambda: Schedule.of(partitions, samples.weights, splits.forward))
+
+    @cache
+    def uncondensed(selects: bool) -> Schedule:
+        own = _few_folds(samples, splits) if selects else partitions
+        return Schedule.of(own, samples.weights, splits.forward)
 
     def shuffled(own: ResponseSet, numbers: Sequence[int]) -> Responses:
         """The shuffles side by side. The number -1 stands for the real responses."""
@@ -84,7 +90,7 @@ def permute(
         schedule = (
             Schedule.of(partitions[:, training.origin], data.weights, splits.forward)
             if training.condensed
-            else uncondensed()
+            else uncondensed(grid.chain.selects)
         )
         folds, uses = schedule.folds, np.bincount(schedule.entries[schedule.entries >= 0]) * 1.0
         with_mean, found = grid is grids[0] and not models.components, []
@@ -119,12 +125,23 @@ def permute(
     return ShuffledLosses(names, result[0], result[1:])
 
 
+def _few_folds(samples: Samples, splits: Splits) -> Index:
+    """The first partition with its folds merged, unless that leaves any with few known values."""
+    labels = splits.unstratified[0]
+    merged = np.where(labels < 0, -1, labels % _SELECTING_FOLDS)
+    fewest = min(
+        len(np.unique(splits.units[known & (merged == fold)]))
+        for known in ~np.isnan(samples.Y.T)
+        for fold in range(_SELECTING_FOLDS)
+    )
+    return splits.unstratified if splits.forward or fewest < _ENOUGH_IN_A_FOLD else merged[None]
+
+
 def _probes(
     samples: Samples, grids: list[VariantGrid], plain: list[xr.Dataset]
 ) -> list[VariantGrid]:
     """PLS on the scores of a few variants, and a kernel on the first, for a curved relation."""
     probes: list[VariantGrid] = []
-    selecting = [grid for grid in grids if grid.chain.selects]
     if not all("scores" in own for own in plain):
         # A streamed table has no scores, but its few condensed rows are quick to search.
         return grids
@@ -144,4 +161,10 @@ def _probes(
         stored = StoredRows(scores, np.arange(len(scores)), rows.samples, axis, gaps=False)
         orthogonal = scores if (samples.weights == 1).all() else None
         probes.append(VariantGrid(Chain(), Variant(Chain(), stored), by_method, orthogonal))
-    return probes + selecting
+    return probes + [_with_one_method(grid) for grid in grids if grid.chain.selects]
+
+
+def _with_one_method(grid: VariantGrid) -> VariantGrid:
+    """The last of those with the most components, which by default is PLS."""
+    method = max(reversed(grid.grids), key=lambda own: grid.grids[own][-1].components or 0)
+    return replace(grid, grids={method: [own for own in grid.grids[method] if not own.log]})

@@ -13,7 +13,7 @@ from plsflow.analysis.timing import timing_of
 from plsflow.errors import InputError
 from plsflow.models.units import shuffled
 from plsflow.solvers.arrays import Array, Index
-from plsflow.validation.partitions import Partition, judging_folds, renumbered
+from plsflow.validation.partitions import Partition, enough_folds, judging_folds, renumbered
 from plsflow.validation.schemes import Partitioner
 
 _MOST_BLOCKS = 100
@@ -66,8 +66,12 @@ def split(data: xr.Dataset, folding: FoldOptions, seed: int = 0) -> Splits:
     outer, seated = Partition(spread(outer.labels), outer.forward), spread(np.array(partitions))
     _check_responses(samples.names, samples.Y, [outer.labels, *seated], outer.forward)
     judged = seated >= outer.forward
-    if scheme in _RANDOM_SCHEMES and repeats == 1 and folding.nested:
-        judged[1:] &= judging_folds(outer, _telling_samples(samples))
+    if scheme in _RANDOM_SCHEMES and folding.nested:
+        telling, inner = _telling_samples(samples), np.arange(repeats, len(seated))
+        # Only the first repeat has the outer folds for its own.
+        first, later = inner[::repeats], inner[inner % repeats > 0]
+        judged[first] &= judging_folds(outer, telling)
+        judged[later] &= enough_folds(seated[later], telling - telling // len(outer.folds))
     screens, screen_of_level = screens_by_level(samples, outer, np.array(levels))
 
     notes, cautions = partitioner.notes, list(samples.facts["related_rows"])

@@ -113,6 +113,12 @@ def judging_folds(outer: Partition, samples: int) -> Mask:
     return np.asarray((np.minimum(apart, count - apart) <= reach) | (count < DEFAULT_FOLDS))
 
 
+def enough_folds(partitions: Index, samples: int) -> Mask:
+    """As `judging_folds`, for partitions that share no training sets: each one's first folds."""
+    count = partitions.max(axis=-1, keepdims=True) + 1
+    return np.asarray(partitions * samples < _ENOUGH_TO_JUDGE * count)
+
+
 @dataclass(frozen=True)
 class Schedule:
     """The distinct training sets of several partitions.
