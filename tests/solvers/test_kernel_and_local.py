@@ -60,7 +60,7 @@ def curved(rows=ROWS, seed=0):
 def folds_of(scheme, weights):
     rows = np.arange(len(weights))
     if scheme == "forward":
-        left_out = [rows[start:] for start in (50, 60, 70)]
+        left_out = [rows[start:] for start in (30, 60, 70)]
         evaluated = [own[:10] for own in left_out]
     elif scheme == "single rows":
         left_out = evaluated = list(rows[:6, None])
@@ -162,7 +162,7 @@ def test_constant_data_give_the_mean(method, constant):
     (X if constant == "X" else Y)[:] = 0.3
     folds = folds_of("forward", np.ones(ROWS))
     found = method.paths.held_out(batch_of(X, Y, folds), method.grid)
-    means = np.repeat([Y[:stop].mean(axis=0) for stop in (50, 60, 70)], 10, axis=0)
+    means = np.repeat([Y[:stop].mean(axis=0) for stop in (30, 60, 70)], 10, axis=0)
     np.testing.assert_allclose(found, np.broadcast_to(means.T, found.shape), atol=1e-6)
 
 

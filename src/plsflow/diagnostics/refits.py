@@ -34,9 +34,13 @@ class HeldOut:
 
 
 def held_out(
-    target: Target, training: TrainingSet, partition: Partition, folds: Iterable[int] | None = None
+    target: Target,
+    training: TrainingSet,
+    partition: Partition,
+    folds: Iterable[int] | None = None,
+    distances: bool = True,
 ) -> HeldOut:
-    """For these of the partition's folds, or for all."""
+    """For these of the partition's folds, or for all. T2 and Q mean nothing without `distances`."""
     width = target.columns.stop - target.columns.start
     predicted = np.full((len(partition.labels), width), np.nan)
     outcome, t2, q = np.full((3, len(predicted)), np.nan)
@@ -46,7 +50,7 @@ def held_out(
             np.flatnonzero(partition.labels == fold),
             training.within(partition.trains(fold)),
         )
-        pipeline = Pipeline.of(target.plan, target.fit(data), data)
+        pipeline = Pipeline.of(target.plan, target.fit(data), data, distances)
         found = Measures.joined(map(pipeline.measure, training.blocks(rows)))
         predicted[rows], t2[rows], q[rows] = found.predicted, found.t2, found.q
         outcome[rows] = pipeline.outcome(found.predicted)

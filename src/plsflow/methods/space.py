@@ -53,6 +53,11 @@ class LatentSpace(Record):
         loadings = loadings * fixed_signs(loadings)[:, None]
         return cls.of(training, loadings, loadings, scores**2 @ training.weights)
 
+    @classmethod
+    def empty(cls, training: Training) -> LatentSpace:
+        nothing = np.empty((0, len(training.multipliers)))
+        return cls.of(training, nothing, nothing, np.empty(0))
+
     def project(self, X: Array, gaps: bool) -> tuple[Array, Array]:
         """The scores, and what they leave of z."""
         Z = X - self.x_mean

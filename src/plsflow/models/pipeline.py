@@ -94,8 +94,12 @@ class Pipeline(Projector):
     log_ceiling: Array | None = None
 
     @classmethod
-    def of(cls, plan: Plan, fit: Fit, data: Data) -> Pipeline:
-        space = plan.method.space(fit.training, fit.regressor)
+    def of(cls, plan: Plan, fit: Fit, data: Data, distances: bool = True) -> Pipeline:
+        """Without `distances` it only predicts, which may spare a decomposition of X."""
+        if distances or plan.method.takes_gaps:
+            space = plan.method.space(fit.training, fit.regressor)
+        else:
+            space = LatentSpace.empty(fit.training)
         pipeline = cls(plan.chain.tail, fit.states, space, fit.wanted)
         if plan.params.log:
             y = fit.training.y

@@ -10,7 +10,9 @@ import numpy as np
 
 from plsflow.solvers.arrays import Array
 
-LARGE = 320
+LARGE = 200
+# For whole inverses and eigenvectors, NumPy keeps up for longer.
+_VERY_LARGE = 320
 
 
 def solver_for(gram: Array) -> Callable[[Array], Array] | None:
@@ -43,7 +45,7 @@ def solved(gram: Array, right: Array) -> Array:
 
 def inverse_of(gram: Array) -> Array:
     """Of a positive definite matrix."""
-    if len(gram) <= LARGE:
+    if len(gram) <= _VERY_LARGE:
         inverse: Array = np.linalg.inv(gram)
         return (inverse + inverse.T) / 2
     from scipy.linalg.lapack import dpotri
@@ -56,7 +58,7 @@ def inverse_of(gram: Array) -> Array:
 
 def leading_eigenpairs(gram: Array, count: int) -> tuple[Array, Array]:
     """The largest eigenvalues, falling, and their vectors as columns."""
-    found = _by_lanczos(gram, count) if len(gram) > max(LARGE, 5 * count) else None
+    found = _by_lanczos(gram, count) if len(gram) > max(_VERY_LARGE, 5 * count) else None
     values, vectors = found or np.linalg.eigh(gram)
     return values[::-1][:count], vectors[:, ::-1][:, :count].copy()
 

@@ -107,7 +107,8 @@ def _tuned_in_each_fold(plan: Plan, data: Data, labels: Index) -> tuple[Array, A
     for rows in np.unique(labels)[:, None] == labels:
         training = replace(data, weights=data.weights * ~rows)
         for columns in response_sets(plan, data.responses):
-            pipeline = Pipeline.of(plan, Target(plan, columns).fit(training), training)
+            fit = Target(plan, columns).fit(training)
+            pipeline = Pipeline.of(plan, fit, training, distances=False)
             found = pipeline.measure(data.table.rows(np.flatnonzero(rows))).predicted
             predicted[columns, rows], codes[rows] = found.T, pipeline.outcome(found)
     return predicted[None], codes[None] if data.responses.classes else None

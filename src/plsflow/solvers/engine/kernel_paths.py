@@ -12,7 +12,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from plsflow.solvers import kernel
-from plsflow.solvers.arrays import Array, Index, row_blocks
+from plsflow.solvers.arrays import Array, Index, Mask, row_blocks
 from plsflow.solvers.distances import squared_distances
 from plsflow.solvers.engine.batch import Batch
 from plsflow.solvers.engine.folds import Folds
@@ -29,6 +29,7 @@ from plsflow.solvers.kernel_ridge import (
 )
 
 _MOST_CELLS = 64
+_MOST_LEFT_OUT = 0.55
 
 
 def held_out(batch: Batch, grid: Sequence[kernel.Setting]) -> Array:
@@ -39,7 +40,9 @@ def held_out(batch: Batch, grid: Sequence[kernel.Setting]) -> Array:
         for fold in range(len(evaluated)):
             _refit(batch, grid, fold, batch.joint, out)
         return out
-    for group in _groups(batch):
+    # The closed form costs the cube of the rows left out, which going forward in time are many.
+    left_out = batch.folds.left_out.sizes / len(batch.x.raw)
+    for group in _groups(batch, alone=(left_out > _MOST_LEFT_OUT) & (not grid[0].landmarks)):
         if len(group.numbers) == 1:
             _refit(batch, grid, group.numbers[0], out.shape[1], out)
             continue
@@ -102,7 +105,7 @@ class _Group:
         return np.maximum(lengths[:, None] + lengths[self.rows] - 2 * products[:, self.rows], 0)
 
 
-def _groups(batch: Batch) -> Iterator[_Group]:
+def _groups(batch: Batch, alone: Mask) -> Iterator[_Group]:
     folds, numbers = batch.folds, defaultdict(list)
     for span in row_blocks(len(folds), max(batch.x.raw.shape), cells=4_000_000):
         part = np.arange(len(folds))[span]
@@ -111,46 +114,48 @@ def _groups(batch: Batch) -> Iterator[_Group]:
         multipliers = (moments.squares > 0) * (1.0 if scaling is None else scaling)
         variances = np.sum((moments.sd * multipliers) ** 2, axis=1)
         for fold, own, variance in zip(part, multipliers, variances, strict=True):
-            numbers[own.tobytes(), rounded_scale(variance)].append(int(fold))
-    for (own, scale), members in numbers.items():
+            numbers[own.tobytes(), rounded_scale(variance), fold if alone[fold] else -1].append(
+                int(fold)
+            )
+    for (own, scale, _), members in numbers.items():
         yield _Group(batch, members, np.frombuffer(own), scale)
 
 
 def _closed_form(group: _Group, gamma: float, penalties: Array) -> Iterator[Array]:
-    """Each fold's predictions (penalty, evaluated row, column), from one inverse.
+    """Each fold's predictions (penalty, evaluated row, column), from one inverse."""
+    folds, rows = group.folds, group.rows
+    similarities = similarity(group.squared_distances, gamma)
+    among, Y = similarities[rows], group.batch.y.raw[rows]
+    inverses = exact_inverses(among, folds.weights[rows], penalties)
+    for span in row_blocks(len(folds), len(penalties) * Y.size):
+        part = np.arange(len(folds))[span]
+        weights = folds.training_weights(part)
+        centred, y_means = _centred(Y, weights[:, rows])
+        filled = _filled_in(inverses, centred, weights[:, rows] == 0)
+        duals = (inverses @ filled.reshape(*filled.shape[:2], -1)).reshape(filled.shape)
+        for place, (fold, own) in enumerate(zip(part.tolist(), weights, strict=True)):
+            evaluated = folds.evaluated[fold]
+            at = np.searchsorted(rows, evaluated).clip(max=len(rows) - 1)
+            predictions = filled[:, at, place]
+            if (others := (rows[at] != evaluated) | (own[evaluated] > 0)).any():
+                kernel_rows = similarities[evaluated[others]] - own[rows] @ among / own.sum()
+                predictions[:, others] = kernel_rows @ duals[:, :, place]
+            yield predictions + y_means[place]
+
+
+def _filled_in(inverses: Array, Y: Array, left_out: Mask) -> Array:
+    """Y (row, fold, column) for each penalty, with predictions in the rows `left_out` (fold, row).
 
     A row whose response equals its prediction has a dual of zero, and so might as well be left
     out. The responses that give all the left-out rows a dual of zero are thus their predictions.
     """
-    folds, rows = group.folds, group.rows
-    similarities = similarity(group.squared_distances, gamma)
-    among = similarities[rows]
-    inverses = exact_inverses(among, folds.weights[rows], penalties)
-    width = group.batch.y.raw.shape[1]
-    for span in row_blocks(len(folds), len(penalties) * len(rows) * width):
-        part = np.arange(len(folds))[span]
-        weights = folds.training_weights(part)[:, rows]
-        Y, y_mean = _centred(group.batch.y.raw[rows], weights)
-        # As (penalty, row, fold, column), so that one product serves all these folds.
-        filled = np.tile(Y, (len(penalties), 1, 1, 1))
-        duals = (inverses @ Y.reshape(len(rows), -1)).reshape(filled.shape)
-        for place, own in enumerate(weights):
-            left = np.flatnonzero(own == 0)
-            block = inverses.reshape(len(penalties), -1).take(left[:, None] * len(rows) + left, 1)
-            filled[:, left, place] = -np.linalg.solve(block, duals[:, left, place])
-        known = np.full(len(similarities), -1)
-        known[rows] = np.arange(len(rows))
-        duals = None
-        for place, fold in enumerate(part.tolist()):
-            evaluated, own = folds.evaluated[fold], weights[place]
-            at = known[evaluated]
-            predictions = filled[:, at, place]
-            if (others := (at < 0) | (own[at] > 0)).any():
-                if duals is None:
-                    duals = (inverses @ filled.reshape(*filled.shape[:2], -1)).reshape(filled.shape)
-                centred = similarities[evaluated[others]] - own @ among / own.sum()
-                predictions[:, others] = centred @ duals[:, :, place]
-            yield predictions + y_mean[place]
+    filled = np.tile(Y, (len(inverses), 1, 1, 1))
+    duals = (inverses @ Y.reshape(len(Y), -1)).reshape(filled.shape)
+    flat = inverses.reshape(len(inverses), -1)
+    for fold, left in enumerate(map(np.flatnonzero, left_out)):
+        block = flat.take(left[:, None] * len(Y) + left, axis=1)
+        filled[:, left, fold] = -np.linalg.solve(block, duals[:, left, fold])
+    return filled
 
 
 def _centred(Y: Array, weights: Array) -> tuple[Array, Array]:

@@ -55,7 +55,8 @@ def nested(choice: Choice, sets: TrainingSets, outer: HeldOut) -> Predicted:
             refitted.setdefault((winner, screen), []).append(fold)
     for (winner, _), folds in refitted.items():
         target = target_of(choice.table, winner, sets, choice.place, choice.options)
-        held = refits.held_out(target, sets.at(folds[0] + 1).of(target.plan), partition, folds)
+        training = sets.at(folds[0] + 1).of(target.plan)
+        held = refits.held_out(target, training, partition, folds, distances=False)
         rows = np.isin(partition.labels, folds)
         columns[rows], outcome[rows] = held.predicted[rows], held.outcome[rows]
     return Predicted(columns, outcome)
