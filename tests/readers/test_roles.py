@@ -122,3 +122,11 @@ def test_input_files_are_resolved_against_the_config(write, tmp_path):
 def test_options_import_no_numerical_library():
     code = "import sys, plsflow.readers.options; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("cells", [("3,250", "1,125"), ("3.25", "1.125")])
+def test_the_datas_decimal_mark_settles_a_lab_file_that_is_in_doubt(tmp_path, cells):
+    (tmp_path / "x.csv").write_text("sample;a;b\ns1;0,5;1,5\ns2;0,7;1,1\n")
+    (tmp_path / "lab.csv").write_text("sample;fat\ns1;{}\ns2;{}\n".format(*cells))
+    keys = {"responses": "fat", "response_file": tmp_path / "lab.csv", "decimal": ","}
+    assert read(tmp_path / "x.csv", **keys).Y.values.ravel().tolist() == [3.25, 1.125]

@@ -57,6 +57,21 @@ def test_scans_are_averaged_and_a_faulty_one_is_told(command, meat, ids, how):
     assert fat.status.iloc[0].startswith("1 of 2 scans: ")
 
 
+def test_the_errors_of_averaged_scans_are_those_of_their_means(command, meat):
+    scans = meat[:6].set_axis(pd.Index(list("aabbcc"), name="sample"))
+    scans.assign(fat=[20, 20, 30, np.nan, 10, 12]).to_csv("scans.csv")
+    done = command("predict model.nc scans.csv --average-scans")
+    residuals = [20, 30, 11] - table(done).query("response == 'fat'").predicted
+    [said] = (line for line in done.stderr.splitlines() if line.startswith("fat: RMSEP"))
+    assert f"RMSEP {np.sqrt(np.mean(residuals**2)):.4g}," in said and "on 3 samples" in said
+
+
+@pytest.mark.parametrize("line", ["predict model.nc", "check model.nc"])
+def test_an_id_that_is_asked_for_must_be_a_column(command, line):
+    refused = command(f"{line} new.csv --set id=smaple")
+    assert refused.exit_code == 2 and '"smaple"' in refused.stderr and '"sample"' in refused.stderr
+
+
 @pytest.mark.parametrize("flag", ["", "--wide"])
 def test_a_workbook_holds_numbers_and_keeps_text_as_text(command, meat, flag):
     meat[:2].set_axis(pd.Index(["=1+1", "{=2}"], name="sample")).to_csv("two.csv")

@@ -34,11 +34,15 @@ def read_new(
     variables: npt.NDArray[Any],
     responses: list[str],
     options: dict[str, Any] | None = None,
+    asked: dict[str, Any] | None = None,
 ) -> xr.Dataset:
-    """Read new samples for a model with these variables, and any of its responses."""
+    """Read new samples for a model with these variables, and any of its responses.
+
+    The training file's `options` are used if they suit this file. Those `asked` for always are.
+    """
     from plsflow.readers.new_samples import build_new
 
-    return build_new(Path(path), variables, responses, options or {})
+    return build_new(Path(path), variables, responses, options or {}, asked or {})
 
 
 def describe(dataset: xr.Dataset) -> str:

@@ -28,12 +28,14 @@ _Layout = dict[str, Any]
 
 
 @np.errstate(invalid="ignore", over="ignore")
-def build_new(path: Path, variables: Labels, responses: list[str], stored: _Layout) -> xr.Dataset:
+def build_new(
+    path: Path, variables: Labels, responses: list[str], stored: _Layout, asked: _Layout
+) -> xr.Dataset:
     """The samples, with a `reading_fault` for each that could not be read in full.
 
     The fact `unread` says, by response, why some of its reference values are no numbers.
     """
-    samples = _new_samples(path, variables, responses, stored)
+    samples = _new_samples(path, variables, responses, stored | asked, asked)
     faults = np.full(len(samples.ids), "") if samples.faults is None else samples.faults.astype(str)
     if len(rows := np.flatnonzero(faults != "")):
         samples.notes.append(
@@ -44,14 +46,16 @@ def build_new(path: Path, variables: Labels, responses: list[str], stored: _Layo
     return annotate(data, unread=samples.unread)
 
 
-def _new_samples(path: Path, variables: Labels, responses: list[str], stored: _Layout) -> Samples:
+def _new_samples(
+    path: Path, variables: Labels, responses: list[str], stored: _Layout, asked: _Layout
+) -> Samples:
     """The samples of a file, or of a folder with a file for each of the model's blocks."""
     variables = variables.astype(float if variables.dtype.kind in "fiu" else str)
     layout = {key: value for key, value in stored.items() if key != "blocks"}
     if "blocks" not in stored:
-        return _best_reading(path, variables, responses, layout)
+        return _best_reading(path, variables, responses, layout, asked)
     if not path.is_dir():
-        return _best_reading(path, variables, responses, layout | {"derive": []})
+        return _best_reading(path, variables, responses, layout | {"derive": []}, asked)
 
     models = _by_block(variables)
     files = {file.stem: file for file in expand(path)}
@@ -62,7 +66,7 @@ def _new_samples(path: Path, variables: Labels, responses: list[str], stored: _L
         )
     first, *others = models
     samples = _best_reading(
-        files[first], models[first], responses, stored["blocks"].get(first, layout)
+        files[first], models[first], responses, stored["blocks"].get(first, layout), asked
     )
     blocks = {
         name: {key: value for key, value in stored["blocks"][name].items() if key != "header"}
@@ -84,21 +88,23 @@ def _by_block(variables: Labels) -> dict[str, Labels]:
     return models
 
 
-def _best_reading(path: Path, variables: Labels, responses: list[str], stored: _Layout) -> Samples:
+def _best_reading(
+    path: Path, variables: Labels, responses: list[str], stored: _Layout, asked: _Layout
+) -> Samples:
     """The first reading that has all the model's variables, or else the one with the most."""
     attempts: list[_Layout] = []
     least = stored.keys() & (_ABOUT_THE_MODEL | _ASKED_FOR)
     for keys in (stored.keys() - _POSITIONAL, stored.keys(), least):
-        if (attempt := {key: stored[key] for key in keys}) not in attempts:
+        if (attempt := {key: stored[key] for key in keys} | asked) not in attempts:
             attempts.append(attempt)
     # Where ids only label the predictions, a gap among them need not stop the reading.
-    if not stored.keys() & _ASKED_FOR:
+    if not (stored.keys() & _ASKED_FOR or "id" in asked):
         attempts.append(attempts[0] | {"id": False})
     faults: list[InputError] = []
     partial: list[tuple[int, Samples]] = []
     for attempt in attempts:
         try:
-            samples = _read(path, variables, responses, attempt)
+            samples = _read(path, variables, responses, attempt, asked)
         except InputError as fault:
             faults.append(fault)
             continue
@@ -112,7 +118,9 @@ def _best_reading(path: Path, variables: Labels, responses: list[str], stored: _
     return best[1]
 
 
-def _read(path: Path, variables: Labels, responses: list[str], layout: _Layout) -> Samples:
+def _read(
+    path: Path, variables: Labels, responses: list[str], layout: _Layout, asked: _Layout
+) -> Samples:
     options = ReadOptions.parse(layout | {"file": path, "responses": responses})
     named = variables.tolist() if variables.dtype.kind != "f" else []
     # A factor is in the file under its own name. Numbers would be found among the samples' ids.
@@ -124,10 +132,12 @@ def _read(path: Path, variables: Labels, responses: list[str], layout: _Layout) 
     swapped_marks = options.decimal == "," or options.thousands == "."
     if swapped_marks and ["Separator", "comma"] in table.layout:
         # In a plain CSV, 1.234 is a fraction whatever the training file's marks were.
-        return _read(path, variables, responses, layout | {"decimal": None, "thousands": None})
+        return _read(
+            path, variables, responses, layout | {"decimal": None, "thousands": None}, asked
+        )
     update: _Layout = {"classes": options.classes + table.implied.get("classes", [])}
     for key, name in {"id": options.id, "time": options.time}.items():
-        if name and table.find(name) is None:
+        if name and key not in asked and table.find(name) is None:
             update[key] = None
     if not table.has_header and len(table.names) == len(variables):
         update |= {"responses": [], "predictors": None, "ignore": [], "id": False}

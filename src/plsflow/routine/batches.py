@@ -32,8 +32,9 @@ def predict_files(
     """
     tree, layout = tree_of(model), checked_layout(layout)
     paths = [Path(file) for file in ([files] if isinstance(files, str | PathLike) else files)]
-    parts = [predict_file(tree, path, layout, force) for path in paths]
-    parts = [_averaged(part) if average_scans else part.drop_vars("scan_of") for part in parts]
+    averaged = _averaged if average_scans else None
+    parts = [predict_file(tree, path, layout, force, averaged) for path in paths]
+    parts = [part.drop_vars("scan_of", errors="ignore") for part in parts]
     joined = parts[0]
     if len(parts) > 1:
         pairs = list(zip(map(str, paths), parts, strict=True))

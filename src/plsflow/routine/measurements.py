@@ -85,13 +85,14 @@ def measurements(
     A file is read as the training file of the `models` was, but for the keys in `layout`.
     """
     models[0].refuse_single_rows()
-    layout = root_facts(tree)["reading"] | checked_layout(layout)
+    asked, stored = checked_layout(layout), root_facts(tree)["reading"]
+    layout = stored | asked
     responses = [own.response for own in models if own.predicts]
     if isinstance(data, str | PathLike):
         if reference is not None and not isinstance(reference, str | PathLike):
             raise InputError("With a file of samples, give the reference values as a file too.")
         joined = {} if reference is None else {"response_file": reference}
-        data = read_new(Path(data), models[0].input_axis.labels, responses, layout | joined)
+        data = read_new(Path(data), models[0].input_axis.labels, responses, stored, asked | joined)
         for own in (own for own in models if uses_lab and not own.classes):
             if fault := facts(data)["unread"].get(own.response):
                 raise InputError(fault)

@@ -1,11 +1,12 @@
 """Predict the samples in a file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from plsflow.errors import InputError, counted, listing
@@ -19,6 +20,7 @@ from plsflow.preprocessing.chain import Table
 from plsflow.readers import read_new
 from plsflow.readers.notation import folded
 from plsflow.readers.options import AXIS_TOLERANCE
+from plsflow.solvers.arrays import Array, Index
 from plsflow.solvers.threads import own_threads
 from plsflow.storage import row_spans
 from plsflow.validation.merit import regression_merit
@@ -41,7 +43,7 @@ def _open(
             " `group`. Leave that out. To name another column of subjects, set `within`."
         )
     responses = [own.response for own in models if own.predicts]
-    data = read_new(data_path, axis.labels, responses, layout)
+    data = read_new(data_path, axis.labels, responses, layout, options)
     tolerance = float(layout.get("axis_tolerance", AXIS_TOLERANCE))
 
     def matching(rows: slice) -> Table:
@@ -69,10 +71,11 @@ def predict_file(
     data_path: Path,
     options: dict[str, Any] | None = None,
     forced: bool = False,
+    averaged: Callable[[xr.Dataset], xr.Dataset] | None = None,
 ) -> xr.Dataset:
     """A rejected model's rows stay empty unless `forced`. The notes give any errors.
 
-    Scans of one sample have the same `scan_of`.
+    Scans of one sample have the same `scan_of`. If those are `averaged`, the errors are the means'.
     """
     models, data, blocks = _open(model, data_path, options)
     faults = data["reading_fault"].values if "reading_fault" in data.coords else None
@@ -84,7 +87,11 @@ def predict_file(
     except InputError as error:
         raise InputError(f"{Path(data_path).name}: {error}") from None
     predictions = xr.concat(parts, "sample") if len(parts) > 1 else parts[0]
-    sentences = notes(data)
+    scan_of = data["group" if "group" in data.coords else "id"].values
+    predictions = reported = predictions.assign_coords(scan_of=("sample", scan_of))
+    sentences, rows = notes(data), np.arange(len(scan_of))
+    if averaged:
+        reported, rows = averaged(predictions), pd.factorize(scan_of)[0]
     for one in (one for one in models if forced or not one.rejected):
         own = predictions.sel(response=one.response)
         blank, total = np.isnan(own["t2"].values), own.sizes["sample"]
@@ -94,11 +101,10 @@ def predict_file(
         if outside := int(np.sum(~own["in_domain"].values & ~blank)):
             sentences.append(f"{one.response}: {outside_the_domain(outside, total, 'sample')}")
         if one.response in data["response"].values:
-            sentences += _errors(one, own, data)
+            sentences += _errors(one, reported, _references(one, data, rows), data)
             if not one.classes and (fault := facts(data).get("unread", {}).get(one.response)):
                 sentences.append(f"Some reference values are passed over. {fault}")
-    scan_of = data["group" if "group" in data.coords else "id"].values
-    return annotate(predictions.assign_coords(scan_of=("sample", scan_of)), sentences)
+    return annotate(reported, sentences)
 
 
 def refuse_rejected(model: xr.DataTree) -> None:
@@ -112,8 +118,14 @@ def refuse_rejected(model: xr.DataTree) -> None:
         )
 
 
-def _errors(model: Model, predictions: xr.Dataset, data: xr.Dataset) -> list[str]:
-    name, reference = model.response, data["Y"].sel(response=model.response).values
+def _references(model: Model, data: xr.Dataset, rows: Index) -> Array:
+    """One for each number in `rows`: the mean of its scans' values, or their first class."""
+    scans = pd.Series(data["Y"].sel(response=model.response).values).groupby(rows)
+    return (scans.first() if model.classes else scans.mean()).to_numpy(np.float64)
+
+
+def _errors(model: Model, predictions: xr.Dataset, reference: Array, data: xr.Dataset) -> list[str]:
+    name, predictions = model.response, predictions.sel(response=model.response)
     known = ~np.isnan(reference + predictions["predicted"].values)
     labels = facts(data).get("classes", {}).get(name)
     # Words such as "pending" in place of lab values are no reference.

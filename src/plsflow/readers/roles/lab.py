@@ -35,7 +35,13 @@ def load_lab(options: ReadOptions) -> Table | None:
 def _load_responses(source: Source, options: ReadOptions) -> Table:
     sheet, missing = options.response_sheet or source.sheet, source.missing or options.missing
     source = source.model_copy(update={"sheet": sheet, "missing": missing})
-    return load_joined(source, options, Expected(named_columns(options), predictors=False))[0]
+    expected = Expected(named_columns(options), predictors=False)
+    table = load_joined(source, options, expected)[0]
+    # Another program may have written this file, so it gets the data's mark only if in doubt.
+    if table.notation.doubtful and options.decimal:
+        source = source.model_copy(update={"decimal": options.decimal})
+        table = load_joined(source, options, expected)[0]
+    return table
 
 
 def load_joined(source: Source, options: ReadOptions, expected: Expected) -> tuple[Table, set[int]]:
