@@ -1,7 +1,6 @@
 """Whole runs, as a user starts them."""
 
 import json
-import re
 import subprocess
 import sys
 import time
@@ -10,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from measuring import duration, row, spectra, table, timed, write_netcdf
+from measuring import duration, job_costs, row, spectra, table, timed, write_netcdf
 
 ROOT = Path(__file__).parents[1]
 PLSFLOW = Path(sys.executable).with_name("plsflow")
@@ -27,13 +26,8 @@ def _shortest(*command):
 
 
 def _peak_job(output):
-    """The job that took most memory, from the last line of each log."""
-    peaks = [
-        (int(mb), log.stem)
-        for log in output.rglob("*.log")
-        for mb in re.findall(r"and (\d+) MB\.", log.read_text())
-    ]
-    return "{:,} MB ({})".format(*max(peaks))
+    job, _, mb = max(job_costs(output), key=lambda costs: costs[2])
+    return f"{mb:,} MB ({job})"
 
 
 def _csv(folder, samples, variables):

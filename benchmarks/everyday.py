@@ -1,24 +1,26 @@
 """What a whole run with the defaults costs: CPU time, memory and disk.
 
-PLSFLOW_BASELINE may name the `plsflow` command of another version, to run beside this one.
+PLSFLOW_BASELINE may name the `plsflow` command of another version, to run beside this one. It
+runs on one core while this one repeats on another, so that both meet the same changes of load.
 """
 
 import os
-import re
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 from commands import PLSFLOW
-from measuring import row, spectra, table
+from measuring import job_costs, row, spectra, table
 from peers import ikpls_model
 
 from plsflow import storage
 from plsflow.analysis.splits import Splits
 from plsflow.analysis.variants import Variant
+from plsflow.methods.logarithm import is_skewed
 from plsflow.running import resources
 
 
@@ -55,10 +57,10 @@ def cases():
     yield "300 x 300, 30 classes", *_made_up(300, 300, classes=30)
 
 
-def cost(program, file, responses, out):
+def cost(program, file, responses, out, *more):
     """CPU seconds on one core, the largest process in MB, and the results over the input."""
     named = [word for name in responses for word in ("-y", name)]
-    command = [program, "run", file, *named, "--out", out, "--cores", "1"]
+    command = [program, "run", file, *named, "--out", out, "--cores", "1", *more]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
         _, status, usage = os.wait4(run.pid, 0)
     if status:
@@ -70,29 +72,33 @@ def cost(program, file, responses, out):
 def _tightest_request(file, responses, out):
     """The job that came nearest to the least that its rule asks for, in memory or in time."""
     job, shares = (file.stat().st_size / 1e6, 0, 1, len(responses)), []
-    for log in out.glob("*/logs/**/*.log"):
-        step = log.stem.partition("-")[0]
-        [(seconds, mb)] = re.findall(r"with ([\d.]+) s of CPU and (\d+) MB", log.read_text())
-        shares.append((int(mb) / resources.memory_mb(step, *job), f"{step}'s memory"))
-        shares.append((float(seconds) / 60 / resources.minutes(step, *job), f"{step}'s time"))
+    for name, seconds, mb in job_costs(out / file.stem):
+        step = name.partition("-")[0]
+        shares.append((mb / resources.memory_mb(step, *job), f"{step}'s memory"))
+        shares.append((seconds / 60 / resources.minutes(step, *job), f"{step}'s time"))
     return "{:.0%} of {}".format(*max(shares))
 
 
-def _runs(title, tables, programs):
-    table(title, "case", "version", "CPU", "memory", "results / input", "tightest request")
+def _runs(title, tables, baseline=None):
+    columns = "CPU", "runs", "memory", "results / input", "tightest request"
+    table(title, "case", *columns, *["baseline's CPU", "ratio"] * bool(baseline))
     for name, frame, responses in tables:
-        with TemporaryDirectory() as folder:
-            file = Path(folder, "table.csv")
+        with TemporaryDirectory() as folder, ThreadPoolExecutor(1) as beside:
+            file, runs, compared = Path(folder, "table.csv"), [], []
             frame.to_csv(file, index_label="sample", float_format="%.6f")
-            for version, program in programs.items():
-                seconds, memory, disk = cost(program, file, responses, out := Path(folder, version))
-                request = _tightest_request(file, responses, out) if program == PLSFLOW else ""
-                row(name, version, f"{seconds:.1f} s", f"{memory:,.0f} MB", f"{disk:.1f}", request)
+            other = baseline and beside.submit(cost, baseline, file, responses, Path(folder, "old"))
+            while not runs or (other and not other.done()):
+                runs.append(cost(PLSFLOW, file, responses, out := Path(folder, str(len(runs)))))
+            # The last run had the machine to itself for a while.
+            seconds, memory, disk = np.mean(runs[:-1] or runs, axis=0)
+            if other:
+                compared = f"{other.result()[0]:.1f} s", f"{seconds / other.result()[0]:.3f}"
+            figures = f"{seconds:.1f} s", len(runs[:-1] or runs), f"{memory:,.0f} MB", f"{disk:.1f}"
+            row(name, *figures, _tightest_request(file, responses, out), *compared)
 
 
 def everyday_runs():
-    programs = {"this": PLSFLOW, "baseline": os.environ.get("PLSFLOW_BASELINE")}
-    _runs("Runs with the defaults", cases(), {name: own for name, own in programs.items() if own})
+    _runs("Runs with the defaults", cases(), os.environ.get("PLSFLOW_BASELINE"))
 
 
 def growth():
@@ -100,7 +106,7 @@ def growth():
     sizes = [(300, 300, 3, 0), (3000, 300, 3, 0), (300, 3000, 3, 0), (300, 300, 30, 0)]
     sizes += [(300, 300, 300, 0), (300, 300, 1, 3), (300, 300, 1, 30)]
     label = "{:,} x {:,}, {} responses, {} classes".format
-    _runs("Growth", ((label(*own), *_made_up(*own)) for own in sizes), {"this": PLSFLOW})
+    _runs("Growth", ((label(*own), *_made_up(*own)) for own in sizes))
 
 
 def _looped(X, y, folds, autoscale, components=40):
@@ -120,19 +126,23 @@ def _looped(X, y, folds, autoscale, components=40):
 
 
 def whole_search():
-    """A whole run, beside ikpls on its recipes: PLS1 alone, with no logarithms and no shuffles."""
-    table("The whole search", "case", "a whole run", "PLS1 looped over ikpls", "ratio")
+    """A whole run, beside ikpls on its recipes and logarithms: PLS1 alone, with no shuffles."""
+    columns = "a whole run", "PLS1 looped over ikpls", "ratio", "ratio without the logarithms"
+    table("The whole search", "case", *columns)
     for name, frame, responses in _real_cases():
         with TemporaryDirectory() as folder:
             file, steps = Path(folder, "table.csv"), Path(folder, "out", "table", "steps")
             frame.to_csv(file, index_label="sample", float_format="%.6f")
             ours = cost(PLSFLOW, file, responses, Path(folder, "out"))[0]
-            folds, theirs = Splits.load(steps / "splits.nc").outer_fold, 0
+            folds, theirs = Splits.load(steps / "splits.nc").outer_fold, np.zeros(2)
+            Y = frame[responses].to_numpy().T
+            logarithms = [np.log(y) for y in Y if is_skewed(y[~np.isnan(y)])]
             for variant in Variant.all_in(
                 storage.load_tree(steps / "recipes/auto/preprocessed.nc")
             ):
                 X, autoscale = variant.rows.whole().values, bool(variant.chain.tail.steps)
-                theirs += sum(
-                    _looped(X, y, folds, autoscale) for y in frame[responses].to_numpy().T
-                )
-            row(name, f"{ours:.1f} s", f"{theirs:.1f} s", f"{theirs / ours:.1f}")
+                theirs += [
+                    sum(_looped(X, y, folds, autoscale) for y in own) for own in (Y, logarithms)
+                ]
+            ratios = f"{theirs.sum() / ours:.1f}", f"{theirs[0] / ours:.1f}"
+            row(name, f"{ours:.1f} s", f"{theirs.sum():.1f} s", *ratios)

@@ -1,5 +1,6 @@
 """What the benchmarks share: data like spectra, a clock, and a table."""
 
+import re
 import time
 import tracemalloc
 
@@ -66,6 +67,15 @@ def peak_megabytes(work):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6
+
+
+def job_costs(output):
+    """Each job's name, CPU seconds and MB, from the last line of its log."""
+    return [
+        (log.stem, float(seconds), int(mb))
+        for log in output.rglob("*.log")
+        for seconds, mb in re.findall(r"with ([\d.]+) s of CPU and (\d+) MB", log.read_text())
+    ]
 
 
 def duration(seconds):

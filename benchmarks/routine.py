@@ -1,7 +1,6 @@
 """A model in use: each command's CPU time from Python, from the command line and as a rule."""
 
 import json
-import re
 import resource
 import subprocess
 from contextlib import chdir
@@ -11,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from commands import PLSFLOW
-from measuring import cpu_time, duration, row, spectra, table
+from measuring import cpu_time, duration, job_costs, row, spectra, table
 
 import plsflow
 
@@ -61,8 +60,8 @@ def _command_time(line):
 
 
 def _rule_time(rule):
-    (log,) = Path("results/a/logs").glob(f"{rule}-*.log")
-    return float(re.findall(r"with ([\d.]+) s of CPU", log.read_text())[-1])
+    [seconds] = (own for job, own, _ in job_costs(Path("results")) if job.startswith(f"{rule}-"))
+    return seconds
 
 
 def each_command():
