@@ -1,13 +1,12 @@
 """What a whole run with the defaults costs: CPU time, memory and disk.
 
-PLSFLOW_BASELINE may name the `plsflow` command of another version, to run beside this one. It
-runs on one core while this one repeats on another, so that both meet the same changes of load.
+PLSFLOW_BASELINE may name the `plsflow` command of another version, to compare with. This version
+then runs both before and after it, against changes in the machine's speed.
 """
 
 import os
 import subprocess
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -80,20 +79,22 @@ def _tightest_request(file, responses, out):
 
 
 def _runs(title, tables, baseline=None):
-    columns = "CPU", "runs", "memory", "results / input", "tightest request"
-    table(title, "case", *columns, *["baseline's CPU", "ratio"] * bool(baseline))
+    columns = "CPU", "memory", "results / input", "tightest request"
+    table(title, "case", *columns, *["baseline's CPU", "CPU afterwards", "ratio"] * bool(baseline))
     for name, frame, responses in tables:
-        with TemporaryDirectory() as folder, ThreadPoolExecutor(1) as beside:
-            file, runs, compared = Path(folder, "table.csv"), [], []
+        with TemporaryDirectory() as folder:
+            file, compared = Path(folder, "table.csv"), []
             frame.to_csv(file, index_label="sample", float_format="%.6f")
-            other = baseline and beside.submit(cost, baseline, file, responses, Path(folder, "old"))
-            while not runs or (other and not other.done()):
-                runs.append(cost(PLSFLOW, file, responses, out := Path(folder, str(len(runs)))))
-            # The last run had the machine to itself for a while.
-            seconds, memory, disk = np.mean(runs[:-1] or runs, axis=0)
-            if other:
-                compared = f"{other.result()[0]:.1f} s", f"{seconds / other.result()[0]:.3f}"
-            figures = f"{seconds:.1f} s", len(runs[:-1] or runs), f"{memory:,.0f} MB", f"{disk:.1f}"
+            seconds, memory, disk = cost(PLSFLOW, file, responses, out := Path(folder, "first"))
+            if baseline:
+                theirs = cost(baseline, file, responses, Path(folder, "baseline"))[0]
+                again = cost(PLSFLOW, file, responses, Path(folder, "again"))[0]
+                compared = (
+                    f"{theirs:.1f} s",
+                    f"{again:.1f} s",
+                    f"{(seconds + again) / 2 / theirs:.3f}",
+                )
+            figures = f"{seconds:.1f} s", f"{memory:,.0f} MB", f"{disk:.1f}"
             row(name, *figures, _tightest_request(file, responses, out), *compared)
 
 

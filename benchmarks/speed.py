@@ -12,6 +12,7 @@ import features
 import library
 import routine
 import selection
+import settings
 
 SECTIONS = {
     "pls": library.pls_cross_validation,
@@ -23,6 +24,7 @@ SECTIONS = {
     "fit": library.one_fit,
     "predict": library.prediction,
     "features": features.each_feature,
+    "settings": settings.each_setting,
     "selection": selection.times,
     "commands": commands.whole_runs,
     "everyday": everyday.everyday_runs,

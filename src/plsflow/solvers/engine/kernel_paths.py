@@ -114,9 +114,8 @@ def _groups(batch: Batch, alone: Mask) -> Iterator[_Group]:
         multipliers = (moments.squares > 0) * (1.0 if scaling is None else scaling)
         variances = np.sum((moments.sd * multipliers) ** 2, axis=1)
         for fold, own, variance in zip(part, multipliers, variances, strict=True):
-            numbers[own.tobytes(), rounded_scale(variance), fold if alone[fold] else -1].append(
-                int(fold)
-            )
+            key = own.tobytes(), rounded_scale(variance), fold if alone[fold] else -1
+            numbers[key].append(int(fold))
     for (own, scale, _), members in numbers.items():
         yield _Group(batch, members, np.frombuffer(own), scale)
 
