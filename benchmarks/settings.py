@@ -49,7 +49,8 @@ def _write(file, samples, variables):
 def _times(file, keys):
     keys = {"responses": ["y"], "predictors": {"from": 1000, "to": 10_000}} | keys
     in_memory = cpu_time(partial(plsflow.calibrate, file, **keys), budget=0)[0]
-    more = [f"--set={key}={json.dumps(value)}" for key, value in keys.items() if key != "responses"]
+    typed = {key: own if isinstance(own, str) else json.dumps(own) for key, own in keys.items()}
+    more = [f"--set={key}={text}" for key, text in typed.items() if key != "responses"]
     with TemporaryDirectory() as out:
         return in_memory, cost(PLSFLOW, file, keys["responses"], Path(out), *more)[0]
 

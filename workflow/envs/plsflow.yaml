@@ -7,7 +7,7 @@ dependencies:
   - python >=3.14
   - pip
   - matplotlib-base >=3.11
-  - netcdf4 >=1.7
+  - netcdf4 >=1.7.6
   - numpy >=2.6
   - pandas >=3.1
   - scipy >=1.18
